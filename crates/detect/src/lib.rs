@@ -1,0 +1,12 @@
+//! Finds repeated objects, or copies of a template, in a picture.
+
+mod cancel;
+mod discover;
+mod error;
+
+pub use alcon_boxes::{Object, PixelBox};
+pub use cancel::Cancel;
+pub use discover::{
+    Detection, Level, Observer, Options, Variant, detect, detect_observed, my_alg_level1, my_alg_level2, my_alg_level3,
+};
+pub use error::Error;

@@ -1,0 +1,1 @@
+//! Pictures and masks from files and folders.

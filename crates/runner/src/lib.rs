@@ -1,0 +1,1 @@
+//! Runs detectors on pictures under a time limit, and scores them.

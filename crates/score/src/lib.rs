@@ -1,0 +1,1 @@
+//! Metrics for object detectors: ALCON, VOC, COCO and others.
