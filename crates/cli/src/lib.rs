@@ -1,15 +1,48 @@
-//! The alcon command line.
+//! The alcon command line. Each command has its own file in `commands`; the other modules serve them all.
+
+mod commands;
+mod guard;
+mod status;
+mod table;
+mod terminal;
 
 use std::ffi::OsString;
+use std::num::NonZeroUsize;
 
 use clap::Parser;
 
+use crate::commands::Command;
+use crate::status::Status;
+
+/// Finds, groups and counts repeated flat objects in a picture, and scores detectors.
 #[derive(Parser)]
-#[command(name = "alcon", version, about)]
-struct Cli {}
+#[command(name = "alcon", version)]
+struct Cli {
+    /// How many threads to use; the results are the same for any number [default: all cores]
+    #[arg(long, global = true, value_name = "N", display_order = 900)]
+    threads: Option<NonZeroUsize>,
+    #[command(subcommand)]
+    command: Command,
+}
 
 /// Runs the command line, whose first argument is the program's name, and returns the exit status.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    Cli::parse_from(arguments);
-    0
+    let status = match Cli::try_parse_from(arguments) {
+        Ok(cli) => {
+            start_threads(cli.threads);
+            cli.command.run().unwrap_or_else(|error| status::report(&error))
+        }
+        Err(message) => {
+            // Nothing can be said about a closed pipe.
+            let _ = message.print();
+            if message.use_stderr() { Status::Usage } else { Status::Done }
+        }
+    };
+    status as u8
+}
+
+fn start_threads(threads: Option<NonZeroUsize>) {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, NonZeroUsize::get));
+    // This fails only in a host program that has a pool already, and that pool serves as well.
+    let _ = pool.use_current_thread().build_global();
 }
