@@ -1,0 +1,49 @@
+//! From deep samples to 8 bits.
+//!
+//! Cameras store 10, 12 or 14 bits in 16-bit files without scaling them, and nothing in the file
+//! says so. White is therefore the top of the smallest such range that holds every sample.
+
+use image::{DynamicImage, ImageBuffer, Luma, LumaA, Pixel, Rgb, Rgba};
+
+pub(crate) fn to_eight_bits(image: DynamicImage) -> DynamicImage {
+    match image {
+        DynamicImage::ImageLuma16(deep) => narrow::<_, Luma<u8>>(&deep).into(),
+        DynamicImage::ImageLumaA16(deep) => narrow::<_, LumaA<u8>>(&deep).into(),
+        DynamicImage::ImageRgb16(deep) => narrow::<_, Rgb<u8>>(&deep).into(),
+        DynamicImage::ImageRgba16(deep) => narrow::<_, Rgba<u8>>(&deep).into(),
+        DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_) => {
+            let mut deep = image.into_rgba32f();
+            let white = deep.pixels().flat_map(|pixel| &pixel.0[..3]).fold(1.0, |white, &sample| sample.max(white));
+            deep.pixels_mut().for_each(|pixel| pixel.apply_without_alpha(|sample| sample / white));
+            DynamicImage::from(deep).into_rgba8().into()
+        }
+        _ => image,
+    }
+}
+
+fn narrow<Deep, Narrow>(deep: &ImageBuffer<Deep, Vec<u16>>) -> ImageBuffer<Narrow, Vec<u8>>
+where
+    Deep: Pixel<Subpixel = u16>,
+    Narrow: Pixel<Subpixel = u8>,
+{
+    let colours = usize::from(Deep::CHANNEL_COUNT) - usize::from(Deep::HAS_ALPHA);
+    let (mut colour_bits, mut alpha_bits) = (0, 0);
+    for pixel in deep.pixels() {
+        colour_bits = pixel.channels()[..colours].iter().fold(colour_bits, |bits, sample| bits | sample);
+        alpha_bits |= pixel.channels().get(colours).unwrap_or(&0);
+    }
+    let (colour_gain, alpha_gain) = (gain(colour_bits), gain(alpha_bits));
+
+    let mut narrow = ImageBuffer::<Narrow, _>::new(deep.width(), deep.height());
+    for (to, from) in narrow.pixels_mut().zip(deep.pixels()) {
+        for (channel, (to, &from)) in to.channels_mut().iter_mut().zip(from.channels()).enumerate() {
+            *to = (f32::from(from) * if channel < colours { colour_gain } else { alpha_gain } + 0.5) as u8;
+        }
+    }
+    narrow
+}
+
+fn gain(bits_in_use: u16) -> f32 {
+    let bits = (16 - bits_in_use.leading_zeros()).next_multiple_of(2).max(8);
+    255.0 / ((1 << bits) - 1) as f32
+}

@@ -1,0 +1,68 @@
+//! From pixels to the bytes of a file.
+
+use std::io::{self, Cursor, Write};
+use std::path::Path;
+
+use image::codecs::png::{CompressionType, FilterType, PngEncoder};
+use image::{ImageEncoder, ImageFormat, RgbImage, RgbaImage};
+
+/// Marks a picture as drawn by us, so that a later run over its folder does not count it.
+pub(crate) const SIGNATURE: &[u8] = b"alcon result picture";
+/// Thin coloured lines stay clean at this quality.
+const JPEG_QUALITY: u8 = 90;
+
+/// A file format for result pictures.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Encoding(ImageFormat);
+
+impl Encoding {
+    /// Lossless.
+    pub const PNG: Self = Self(ImageFormat::Png);
+    /// Small and quick for photographs.
+    pub const JPEG: Self = Self(ImageFormat::Jpeg);
+
+    /// The format that the extension names, if it is PNG, JPEG, PPM, BMP, TIFF or WebP.
+    pub fn of(path: &Path) -> Option<Self> {
+        let lacks_colour = crate::listing::has_extension(path, &["pgm", "pbm"]);
+        ImageFormat::from_path(path).ok().filter(|format| format.writing_enabled() && !lacks_colour).map(Self)
+    }
+
+    /// Encodes a result picture. PNG, JPEG and PPM get a mark by which [`list`](crate::list) leaves them out.
+    pub fn encode(self, image: &RgbImage) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        match self.0 {
+            ImageFormat::Png => {
+                let mut encoder = PngEncoder::new_with_quality(&mut bytes, CompressionType::Fast, FilterType::Up);
+                encoder.set_exif_metadata(exif_signature()).map_err(io::Error::other)?;
+                image.write_with_encoder(encoder).map_err(io::Error::other)?;
+            }
+            ImageFormat::Jpeg => {
+                let side = |side| u16::try_from(side).map_err(|_| io::Error::other("too large for JPEG; use PNG"));
+                let (width, height) = (side(image.width())?, side(image.height())?);
+                let mut encoder = jpeg_encoder::Encoder::new(&mut bytes, JPEG_QUALITY);
+                encoder.add_exif_metadata(&exif_signature()).map_err(io::Error::other)?;
+                encoder.encode(image, width, height, jpeg_encoder::ColorType::Rgb).map_err(io::Error::other)?;
+            }
+            ImageFormat::Pnm => {
+                write!(bytes, "P6\n# {}\n{} {}\n255\n", SIGNATURE.escape_ascii(), image.width(), image.height())?;
+                bytes.extend_from_slice(image);
+            }
+            format => image.write_to(&mut Cursor::new(&mut bytes), format).map_err(io::Error::other)?,
+        }
+        Ok(bytes)
+    }
+}
+
+/// Encodes a cut-out as PNG. It gets no mark, because it is meant to be read again.
+pub fn encode_cutout(image: &RgbaImage) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    image.write_with_encoder(PngEncoder::new(&mut bytes)).map_err(io::Error::other)?;
+    Ok(bytes)
+}
+
+/// A little-endian EXIF block whose one tag, Software, holds the signature.
+fn exif_signature() -> Vec<u8> {
+    let (header, one_tag, software_as_text) = (b"II*\0\x08\0\0\0", [1, 0], [0x31, 0x01, 2, 0]);
+    let (length, offset, no_more_tags) = ((SIGNATURE.len() as u32 + 1).to_le_bytes(), 26u32.to_le_bytes(), [0; 4]);
+    [&header[..], &one_tag, &software_as_text, &length, &offset, &no_more_tags, SIGNATURE, &[0]].concat()
+}
