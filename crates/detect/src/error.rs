@@ -21,4 +21,23 @@ pub enum Error {
         /// The picture's width and height.
         image: (u32, u32),
     },
+    /// The template has no edge to search for.
+    #[error("the template is blank: it has no edges to search for")]
+    BlankTemplate,
+    /// The template does not fit in the picture, however it is turned.
+    #[error("the template is {}x{}, larger than the picture, which is {}x{}", template.0, template.1, image.0, image.1)]
+    TemplateTooLarge {
+        /// The template's width and height.
+        template: (u32, u32),
+        /// The picture's width and height.
+        image: (u32, u32),
+    },
+    /// An option is out of its range.
+    #[error("the {option} must be {expected}")]
+    BadOption {
+        /// What the option sets.
+        option: &'static str,
+        /// The values that it takes.
+        expected: &'static str,
+    },
 }
