@@ -39,3 +39,15 @@ pub fn find(template: &RgbImage, image: &RgbImage, options: &FindOptions) -> Res
 pub fn find_all(_templates: &[Template], _image: &RgbImage, cancel: &Cancel) -> Result<Vec<Object>, Error> {
     cancel.check().map(|()| Vec::new())
 }
+
+/// Every instruction set that this CPU has.
+#[cfg(test)]
+fn simd_levels() -> Vec<fearless_simd::Level> {
+    use fearless_simd::Level;
+    let best = Level::new();
+    #[cfg(target_arch = "x86_64")]
+    let older = [best.as_sse4_2().map(Level::Sse4_2), best.as_avx2().map(Level::Avx2)];
+    #[cfg(not(target_arch = "x86_64"))]
+    let older = [None];
+    older.into_iter().flatten().chain([Level::baseline(), best]).collect()
+}

@@ -169,3 +169,33 @@ fn respond<S: Simd>(simd: S, gx: &[f32], gy: &[f32], floor: f32, y: usize, plane
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+    use rand_pcg::Pcg64;
+
+    use super::*;
+    use crate::search::simd_levels;
+
+    #[test]
+    fn every_instruction_set_gives_the_plain_responses() {
+        let (floor, full) = (3.0, f32::from(FULL_RESPONSE));
+        for (seed, level) in (0..8).flat_map(|seed| simd_levels().into_iter().map(move |level| (seed, level))) {
+            let mut rng = Pcg64::seed_from_u64(seed);
+            let layout = Layout { width: rng.random_range(1..200), height: 1, margin: 2 };
+            let [gx, gy] = [(); 2].map(|()| (0..layout.width).map(|_| rng.random_range(-9.0..9.0)).collect::<Vec<_>>());
+            let mut orientations = Orientations::zeros(layout);
+            dispatch!(level, simd => respond(simd, &gx, &gy, floor, 0, &mut orientations.planes));
+            for (index, signed) in (0..DIRECTIONS).flat_map(|index| [(index, true), (index, false)]) {
+                let plane = orientations.plane(index as f32, signed);
+                for x in 0..layout.width {
+                    let cosine = (gy[x].atan2(gx[x]) - index as f32 * TAU / DIRECTIONS as f32).cos();
+                    let fit = (if signed { cosine } else { cosine.abs() } - NO_COSINE) / (FULL_COSINE - NO_COSINE);
+                    let expected = full * fit.min(gx[x].hypot(gy[x]) / floor - 1.0).clamp(0.0, 1.0);
+                    assert!((f32::from(plane.values[layout.index(x, 0)]) - expected).abs() < 0.501, "{level:?}");
+                }
+            }
+        }
+    }
+}

@@ -96,12 +96,7 @@ pub(super) fn sweep_within(job: &Sweep, columns: Range<usize>, rows: Range<usize
         return Vec::new();
     }
     let plan = Plan::new(job);
-    let columns = spans(columns, layout.width, LANES);
-    let blocks: Vec<_> = spans(rows, layout.height, BLOCK_ROWS)
-        .iter()
-        .flat_map(|y| columns.iter().map(|x| (x.clone(), y.clone())))
-        .collect();
-    let mut peaks: Vec<Peak> = blocks
+    let mut peaks: Vec<Peak> = blocks(layout, columns, rows)
         .par_iter()
         .with_min_len(4)
         .map_init(
@@ -121,6 +116,11 @@ struct Span {
     scored: Range<usize>,
     /// Where the block may report peaks: `scored` without the overlap.
     owned: Range<usize>,
+}
+
+fn blocks(layout: Layout, columns: Range<usize>, rows: Range<usize>) -> Vec<(Span, Span)> {
+    let (columns, rows) = (spans(columns, layout.width, LANES), spans(rows, layout.height, BLOCK_ROWS));
+    rows.iter().flat_map(|y| columns.iter().map(|x| (x.clone(), y.clone()))).collect()
 }
 
 fn spans(wanted: Range<usize>, limit: usize, size: usize) -> Vec<Span> {
@@ -305,3 +305,6 @@ fn local_maxima<S: Simd>(simd: S, scores: &[u8], angle: usize, row: usize, cut: 
     let values = u8x64::from_slice(simd, &scores[here..here + LANES]);
     (values.simd_gt(earlier) & values.simd_ge(later)).to_bitmask()
 }
+
+#[cfg(test)]
+mod tests;
