@@ -56,8 +56,10 @@ pub(crate) fn arrange(pieces: &mut [Piece], layout: Layout, table: Table, dice: 
         return board.line_up(pieces, dice);
     }
     // A new heap or cluster starts about once in this many copies.
-    let group =
-        dice.between(4.0, 14.0) * if layout == Layout::Touching { (pieces.len() as f32 / 12.0).max(1.0) } else { 1.0 };
+    let group = match layout {
+        Layout::Touching => dice.between(4.0, 14.0) * (pieces.len() as f32 / 12.0).max(1.0),
+        _ => dice.between(2.5, 7.0),
+    };
     pieces.iter_mut().enumerate().all(|(index, piece)| {
         let joins = index > 0 && !dice.chance(1.0 / group);
         let placed = match layout {
