@@ -1,0 +1,1 @@
+"""Times alcon beside its peers. See docs/benchmarks.md."""
