@@ -1,0 +1,81 @@
+//! The JSON lines of `detect` and `find`. Other detectors imitate them, so only `label` and `box` are required.
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use crate::builder::{Builder, Part};
+use crate::sizes::checked_size;
+use crate::syntax::Source;
+use crate::syntax::json::{self, Number, Text};
+use crate::{Error, Format, Pose, Rect, counted, listed};
+
+#[derive(Deserialize)]
+struct Line<'a> {
+    image: Option<String>,
+    width: Option<Number>,
+    height: Option<Number>,
+    #[serde(borrow)]
+    objects: Option<Vec<Found<'a>>>,
+    error: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Found<'a> {
+    #[serde(borrow)]
+    label: &'a RawValue,
+    name: Option<Text<'a>>,
+    representative: Option<Number>,
+    #[serde(rename = "box")]
+    corners: [Number; 4],
+    confidence: Option<Number>,
+    center: Option<[f64; 2]>,
+    angle: Option<f64>,
+    visible: Option<f64>,
+    scale: Option<f64>,
+}
+
+pub fn parse(source: Source) -> Result<Part, Error> {
+    let (mut builder, mut failed) = (Builder::new(source, Format::Detect), Vec::new());
+    let mut lines = serde_json::Deserializer::from_str(source.text).into_iter::<Line>();
+    loop {
+        let place = source.from(lines.byte_offset()).trim_start();
+        let Some(line) = lines.next() else { break };
+        let line = line.map_err(|error| json::fault(source, source.text, &error))?;
+        let name = line.image.unwrap_or_else(|| crate::builder::image_of_file(source).name);
+        builder.at(place, |builder| {
+            builder.start_image(&name)?.size = checked_size(Number::value(line.width), Number::value(line.height))?;
+            Ok(())
+        })?;
+        match (line.error, line.objects) {
+            (Some(_), _) => failed.push(name),
+            (None, Some(objects)) => add_objects(&mut builder, &objects)?,
+            (None, None) => return Err(source.fault(place, "expected `objects` or `error`")),
+        }
+    }
+    let dataset = &mut builder.part.dataset;
+    dataset.is_single_image = dataset.images.len() == 1;
+    if !failed.is_empty() {
+        dataset.notes.push(format!("the detector failed on {}: {}", counted(failed.len(), "image"), listed(failed)));
+    }
+    Ok(builder.part)
+}
+
+fn add_objects(builder: &mut Builder, objects: &[Found]) -> Result<(), Error> {
+    for found in objects {
+        let place = found.label.get();
+        builder.at(place, |builder| {
+            let label = json::scalar_text(found.label).ok_or("expected a number for `label`")?;
+            builder.part.dataset.has_arbitrary_labels &= found.name.is_none();
+            let class = found.name.as_ref().map_or(&label, |name| &name.0);
+            let rect = Rect::from_corners(found.corners.map(|corner| corner.0));
+            builder.add(place, class, rect, Number::value(found.confidence))?.representative =
+                Number::is_set(found.representative);
+            Ok(())
+        })?;
+    }
+    let pose = |found: &Found| {
+        Some(Pose { center: found.center?, angle: found.angle?, visible: found.visible?, scale: found.scale })
+    };
+    builder.image().poses = objects.iter().map(pose).collect::<Option<_>>().unwrap_or_default();
+    Ok(())
+}
