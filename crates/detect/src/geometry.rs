@@ -77,10 +77,10 @@ impl Pose {
 /// A [`Pose`] that is ready for hot loops.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Transform {
-    center: Point,
+    pub center: Point,
     sin: f32,
     cos: f32,
-    scale: f32,
+    pub scale: f32,
 }
 
 impl Transform {

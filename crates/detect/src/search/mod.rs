@@ -1,43 +1,137 @@
 //! Template search at any position and angle.
+//!
+//! The shape of a template is a sparse set of edge points, as in Steger's shape-based matching (2001).
+//!
+//! 1. [`scan`] sweeps them over a small layer of the picture, at every position and angle.
+//! 2. [`verify`] follows each peak down the pyramid, refines its pose and scores it on edges, shading and colour.
+//! 3. [`select`] gives each edge of the picture to the best hit that claims it.
 #![allow(dead_code)]
 
+mod contour;
 pub(crate) mod edges;
 pub(crate) mod gradient;
+mod layer;
 mod options;
 pub(crate) mod refine;
 pub(crate) mod response;
+mod sample;
+mod scan;
+mod scene;
+mod select;
+mod shading;
 pub(crate) mod sweep;
+mod template;
+mod verify;
 
-use alcon_boxes::Object;
-use image::{GrayImage, RgbImage};
+use alcon_boxes::{Object, PixelBox};
+use image::RgbImage;
+use rayon::prelude::*;
 
+use self::scene::{Pyramids, Scene};
+use self::verify::{Hit, polish};
+use crate::geometry::Pose;
 use crate::{Cancel, Error};
 pub use options::FindOptions;
-
-/// A prepared template, to be reused across pictures and threads.
-#[derive(Debug, Clone)]
-pub struct Template {}
+pub use template::Template;
 
 impl Template {
-    /// Prepares `image`. Where `coverage` is given, only its non-zero pixels belong to the template.
-    pub fn new(_image: &RgbImage, _coverage: Option<&GrayImage>, options: &FindOptions) -> Result<Self, Error> {
-        options.check().map(|()| Self {})
-    }
-
     /// Finds every copy, best first.
+    ///
+    /// # Errors
+    /// If the template is larger than the picture, or `cancel` stops the search.
     pub fn find(&self, image: &RgbImage, cancel: &Cancel) -> Result<Vec<Object>, Error> {
         find_all(std::slice::from_ref(self), image, cancel)
     }
 }
 
-/// Finds every copy of `template` in `image`, best first.
+/// Finds every copy of `template` in `image`, best first. To search several pictures, prepare a [`Template`] once.
+///
+/// ```
+/// use alcon_detect::{FindOptions, find};
+/// use image::{Rgb, RgbImage, imageops};
+///
+/// let is_ell = |x, y| (8..40).contains(&y) && (8..18).contains(&x) || (30..40).contains(&y) && (8..30).contains(&x);
+/// let template = RgbImage::from_fn(39, 49, |x, y| Rgb([if is_ell(x, y) { 30 } else { 220 }; 3]));
+/// let mut picture = RgbImage::from_pixel(200, 150, Rgb([220; 3]));
+/// imageops::replace(&mut picture, &imageops::rotate90(&template), 100, 60);
+///
+/// let copies = find(&template, &picture, &FindOptions::default())?;
+/// assert_eq!(copies.len(), 1);
+/// assert_eq!((copies[0].center.map(f64::round), copies[0].angle.round()), ([124.0, 79.0], -90.0));
+/// # Ok::<(), alcon_detect::Error>(())
+/// ```
+///
+/// # Errors
+/// As [`Template::new`] and [`Template::find`].
 pub fn find(template: &RgbImage, image: &RgbImage, options: &FindOptions) -> Result<Vec<Object>, Error> {
     Template::new(template, None, options)?.find(image, &Cancel::default())
 }
 
-/// Finds the copies of several templates. A label is an index into `templates`.
-pub fn find_all(_templates: &[Template], _image: &RgbImage, cancel: &Cancel) -> Result<Vec<Object>, Error> {
-    cancel.check().map(|()| Vec::new())
+/// Finds the copies of several templates, best first. A label is an index into `templates`.
+///
+/// The templates compete, so an object is reported once, under the one that fits it best.
+/// [`FindOptions::max_count`] holds for each template on its own.
+///
+/// # Errors
+/// If every template is larger than the picture, or `cancel` stops the search.
+pub fn find_all(templates: &[Template], image: &RgbImage, cancel: &Cancel) -> Result<Vec<Object>, Error> {
+    cancel.check()?;
+    let (labels, fitting): (Vec<u32>, Vec<&Template>) =
+        (0..).zip(templates).filter(|(_, template)| template.fits(image.dimensions())).unzip();
+    if let Some(first) = templates.first().filter(|_| fitting.is_empty()) {
+        return Err(Error::TemplateTooLarge { template: first.size, image: image.dimensions() });
+    }
+    let pyramids = Pyramids::new(image, &fitting);
+    let scenes: Vec<Scene> = fitting.iter().map(|template| pyramids.scene(image, template)).collect();
+
+    let rivals = |(index, scene): (usize, &Scene)| {
+        // Light may change a copy's colours, but among templates of one shape they are all there is to go by.
+        let tone_gap = |hit: &Hit| if scenes.len() > 1 { scene.template.swatches.gap(image, &hit.pose) } else { 0.0 };
+        let hits = scan::scan(scene, cancel).into_iter();
+        hits.map(|hit| (index, Hit { merit: hit.merit - tone_gap(&hit), ..hit })).collect::<Vec<_>>()
+    };
+    let mut hits: Vec<(usize, Hit)> = scenes.par_iter().enumerate().flat_map_iter(rivals).collect();
+    cancel.check()?;
+    hits.sort_by(|a, b| b.1.merit.total_cmp(&a.1.merit));
+    let mut copies = select::select(&scenes, hits);
+    copies.sort_by(|a, b| b.1.confidence.total_cmp(&a.1.confidence));
+
+    let mut counts = vec![0; scenes.len()];
+    let mut ranked = Vec::new();
+    for (index, hit) in copies {
+        if scenes[index].template.options.max_count.is_none_or(|most| counts[index] < most.get()) {
+            ranked.push((index, hit, counts[index] == 0));
+            counts[index] += 1;
+        }
+    }
+    let report = |&(index, ref hit, is_best): &(usize, Hit, bool)| object(&scenes[index], hit, labels[index], is_best);
+    Ok(ranked.par_iter().with_min_len(4).map(report).collect())
+}
+
+fn object(scene: &Scene, hit: &Hit, label: u32, representative: bool) -> Object {
+    let pose = polish(scene, hit);
+    let degrees = f64::from(pose.angle_rad).to_degrees();
+    Object {
+        label,
+        representative,
+        bounds: bounds(scene, &pose),
+        confidence: hit.confidence.into(),
+        center: pose.apply(scene.template.center).map(f64::from),
+        angle: if degrees.abs() >= 180.0 { 180.0 } else { degrees },
+        visible: hit.visible.min(1.0).into(),
+        scale: Some(pose.scale.into()),
+    }
+}
+
+fn bounds(scene: &Scene, pose: &Pose) -> PixelBox {
+    let (transform, (width, height)) = (pose.transform(), scene.image.dimensions());
+    let extent = |axis: usize, side: u32| {
+        let values = scene.template.hull.iter().map(|&corner| transform.apply(corner)[axis]);
+        let ends = values.fold([f32::MAX, f32::MIN], |[least, most], value| [least.min(value), most.max(value)]);
+        ends.map(|end| (end.round() as u32).min(side - 1))
+    };
+    let ([x1, x2], [y1, y2]) = (extent(0, width), extent(1, height));
+    PixelBox { x1, y1, x2, y2 }
 }
 
 /// Every instruction set that this CPU has.

@@ -2,72 +2,58 @@
 //!
 //! Each point looks along its normal for the crest of an edge that runs the same way. The pose then moves so as to
 //! bring the points onto those edges (point-to-line distances, linearised), with Tukey's weights against the points
-//! that are hidden and found something else. Each round looks half as far as the one before.
+//! that are hidden and found something else.
 
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+use fearless_simd_macros::simd;
 use nalgebra::{Matrix4, Vector4};
 
-use super::edges::{EdgePoint, peak_offset};
+use super::contour::{Contour, EdgeBatch, Polarity};
+use super::edges::peak_offset;
 use super::gradient::GradientField;
-use crate::geometry::{Point, Pose, along, dot, length, wrap_angle};
+use super::layer::Layer;
+use super::sample::{self, gradients, is_inside, load};
+use crate::geometry::{Point, Pose, Transform, along, dot, length, wrap_angle};
 
-const MOST_REACH_PX: usize = 12;
 /// An edge counts if its direction is within about 30° of the point's.
 const LEAST_COSINE: f32 = 0.85;
-/// A point this close to its edge is matched.
-const MATCHED_PX: f32 = 1.0;
+/// Noise moves a blunt crest far. One that stands this many grey levels above its neighbours has half the weight.
+const HALF_WEIGHT_SHARPNESS: f32 = 2.0;
 /// Reweighting steps for one set of edges.
 const STEPS: usize = 3;
 
 /// How to refine.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Refinement {
-    /// How far the start may be off at the template's rim, from 1 to 12. The cost grows with it.
+pub(super) struct Refinement {
+    /// How far each point looks to either side. The cost grows with it.
     pub reach_px: usize,
-    /// Weaker gradients are not edges.
-    pub floor: f32,
-    /// Whether the scale is fitted too, or kept.
-    pub with_scale: bool,
+    /// A point that ends farther than this from its edge has no say.
+    pub tolerance_px: f32,
+    pub polarity: Polarity,
+    /// The least and the greatest scale.
+    pub scales: [f32; 2],
 }
 
-/// A refined pose.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Fit {
-    pub pose: Pose,
-    /// The share of all points that have their edge within a pixel.
-    pub matched: f32,
-}
-
-/// Moves `start` so that the points lie on the field's edges. What the points leave open, such as the angle of a
+/// Moves `start` so that the contour lies on the layer's edges. What the points leave open, such as the angle of a
 /// circle, stays as it was.
-pub(crate) fn refine(points: &[EdgePoint], field: &impl GradientField, start: Pose, how: &Refinement) -> Fit {
-    let radius = points.iter().map(|point| dot(point.position, point.position)).fold(1.0, f32::max).sqrt();
-    let mut pose = start;
-    let mut reach = how.reach_px.clamp(1, MOST_REACH_PX);
-    let mut rows = Vec::with_capacity(points.len());
-    loop {
-        let transform = pose.transform();
-        rows.clear();
-        rows.extend(points.iter().filter_map(|point| {
-            let normal = transform.turn(point.normal);
-            let offset = find_edge(field, transform.apply(point.position), normal, point.signed, reach, how.floor)?;
-            // Turn and growth are in pixels at the rim, so that all four unknowns have one unit.
-            let turn = dot([point.position[1], -point.position[0]], point.normal) / radius;
-            let growth = if how.with_scale { dot(point.position, point.normal) / radius } else { 0.0 };
-            Some((Vector4::new(normal[0], normal[1], turn, growth), offset))
-        }));
-        let step = solve(&rows, reach as f32);
-        let rim = radius * pose.scale;
-        pose = Pose {
-            center: [pose.center[0] + step[0], pose.center[1] + step[1]],
-            angle_rad: wrap_angle(pose.angle_rad + step[2] / rim),
-            scale: pose.scale * (step[3] / rim).exp(),
-        };
-        if reach == 1 {
-            let matched = rows.iter().filter(|(row, offset)| (offset - row.dot(&step)).abs() < MATCHED_PX).count();
-            return Fit { pose, matched: matched as f32 / points.len().max(1) as f32 };
-        }
-        reach = reach.div_ceil(2);
-    }
+pub(super) fn refine(contour: &Contour, layer: &Layer, start: &Pose, how: &Refinement) -> Pose {
+    dispatch!(Level::new(), simd => refine_with(simd, contour, layer, start, how))
+}
+
+/// For each point, how far along its normal the layer's edge lies. The points are in the layer's coordinates.
+pub(super) fn crest_offsets(contour: &Contour, layer: &Layer, reach_px: usize) -> Vec<Option<f32>> {
+    let how = Refinement { reach_px, tolerance_px: 1.0, polarity: Polarity::Same, scales: [1.0; 2] };
+    offsets_with(Level::new(), contour, layer, &Pose::rigid([0.0; 2], 0.0), &how)
+}
+
+fn offsets_with(level: Level, contour: &Contour, layer: &Layer, pose: &Pose, how: &Refinement) -> Vec<Option<f32>> {
+    let transform = pose.transform();
+    let of_batch = |batch| {
+        let [offsets, weights]: [sample::Lanes; 2] =
+            dispatch!(level, simd => find_edges(simd, batch, layer, &transform, contour.floor, how).map(Into::into));
+        offsets.into_iter().zip(weights).map(|(offset, weight)| (weight > 0.0).then_some(offset))
+    };
+    contour.batches.iter().flat_map(of_batch).take(contour.points.len()).collect()
 }
 
 /// How far along `normal` from `at` the best edge lies: a strong and near one that runs the right way.
@@ -100,22 +86,157 @@ pub(crate) fn find_edge(
     best.1
 }
 
-/// The robust solution of `row · step = offset`.
-fn solve(rows: &[(Vector4<f32>, f32)], reach_px: f32) -> Vector4<f32> {
-    let mut step = Vector4::zeros();
-    let mut tolerance = 2.0 * reach_px + 0.5;
-    for _ in 0..STEPS {
-        // The damping holds still what the points leave open.
-        let mut normal = Matrix4::identity() * (0.002 * rows.len() as f32 + 0.01);
-        let mut right = Vector4::zeros();
-        for (row, offset) in rows {
-            let residual = offset - row.dot(&step);
-            let weighted = row * (1.0 - (residual / tolerance).powi(2)).max(0.0).powi(2);
-            normal += weighted * row.transpose();
-            right += weighted * residual;
+/// [`find_edge`] for a batch: the offsets, and weights that are zero where there is no edge.
+#[simd]
+fn find_edges<S: Simd>(
+    simd: S,
+    batch: &EdgeBatch,
+    layer: &Layer,
+    transform: &Transform,
+    floor: f32,
+    how: &Refinement,
+) -> [f32x16<S>; 2] {
+    let (at, normal) = batch.placed(simd, transform);
+    let (zero, one) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 1.0));
+    let is_signed = f32x16::from_slice(simd, &batch.signed).simd_gt(0.0);
+    let (mut best_merit, mut best_offset, mut best_sharpness) = (zero, zero, zero);
+    let (mut before, mut here, mut square_here) = (zero, zero, zero);
+    let reach = how.reach_px as i32;
+    for step in -reach - 1..=reach + 1 {
+        let gradient = gradients(simd, layer, [at[0] + normal[0] * step as f32, at[1] + normal[1] * step as f32]);
+        let after = sample::dot(gradient, normal);
+        if step > -reach {
+            let sign = is_signed.select(one * how.polarity.sign(), one.copysign(here));
+            let (left, crest, right) = (sign * before, sign * here, sign * after);
+            let sharpness = (crest * 2.0 - left - right).max(1e-6);
+            let offset = (right - left) * 0.5 / sharpness + (step - 1) as f32;
+            let merit = crest / (offset * offset * (3.0 / (reach * reach) as f32) + 1.0);
+            let is_crest = crest.simd_gt(left.max(floor)) & crest.simd_ge(right);
+            let is_best =
+                is_crest & (crest * crest).simd_gt(square_here * LEAST_COSINE.powi(2)) & merit.simd_gt(best_merit);
+            best_merit = is_best.select(merit, best_merit);
+            best_offset = is_best.select(offset, best_offset);
+            best_sharpness = is_best.select(sharpness, best_sharpness);
         }
-        step += normal.cholesky().map_or_else(Vector4::zeros, |factors| factors.solve(&right));
-        tolerance *= 0.65;
+        (before, here, square_here) = (here, after, sample::dot(gradient, gradient));
     }
-    step
+    let square = best_sharpness * best_sharpness;
+    let weight = square / (square + HALF_WEIGHT_SHARPNESS.powi(2)) * f32x16::from_slice(simd, &batch.present);
+    [best_offset, is_inside(layer, at).select(weight, zero)]
+}
+
+/// The equations `row · step = offset` of one batch.
+struct Equations<S: Simd> {
+    row: [f32x16<S>; 4],
+    offset: f32x16<S>,
+    weight: f32x16<S>,
+}
+
+#[simd]
+fn refine_with<S: Simd>(simd: S, contour: &Contour, layer: &Layer, start: &Pose, how: &Refinement) -> Pose {
+    let transform = start.transform();
+    let mut equations = Vec::with_capacity(contour.batches.len());
+    for batch in &contour.batches {
+        let [offset, weight] = find_edges(simd, batch, layer, &transform, contour.floor, how);
+        let ([x, y], own_normal) = (load(simd, &batch.position), load(simd, &batch.normal));
+        let normal = sample::turn(&transform, own_normal);
+        // Turn and growth are in pixels at the rim, so that all four unknowns have one unit.
+        let turn = sample::dot([y, -x], own_normal) * contour.radius.recip();
+        let growth = sample::dot([x, y], own_normal) * contour.radius.recip();
+        equations.push(Equations { row: [normal[0], normal[1], turn, growth], offset, weight });
+    }
+
+    let rim = contour.radius * start.scale;
+    let growths = how.scales.map(|scale| (scale / start.scale - 1.0) * rim);
+    let mut step = Vector4::zeros();
+    for remaining in (0..STEPS).rev() {
+        let widening = remaining as f32 / (STEPS - 1) as f32 * how.reach_px as f32;
+        let (normal, right) = normal_equations(simd, &equations, &step, how.tolerance_px + 1.5 * widening);
+        step += solve(normal, right, growths.map(|limit| limit - step[3]));
+    }
+    Pose {
+        center: [start.center[0] + step[0], start.center[1] + step[1]],
+        angle_rad: wrap_angle(start.angle_rad + step[2] / rim),
+        scale: start.scale * (1.0 + step[3] / rim),
+    }
+}
+
+/// The equations for a change of `step`, with Tukey's weights.
+#[inline(always)]
+fn normal_equations<S: Simd>(
+    simd: S,
+    equations: &[Equations<S>],
+    step: &Vector4<f32>,
+    tolerance_px: f32,
+) -> (Matrix4<f32>, Vector4<f32>) {
+    let mut sums = [[f32x16::splat(simd, 0.0); 5]; 4];
+    for Equations { row, offset, weight } in equations {
+        let residual = *offset - row[0] * step[0] - row[1] * step[1] - row[2] * step[2] - row[3] * step[3];
+        let closeness = (residual * residual * -tolerance_px.powi(-2) + 1.0).max(0.0);
+        for (i, sums) in sums.iter_mut().enumerate() {
+            let weighted = row[i] * *weight * closeness * closeness;
+            for j in 0..=i {
+                sums[j] += weighted * row[j];
+            }
+            sums[4] += weighted * residual;
+        }
+    }
+    let (mut normal, mut right) = (Matrix4::zeros(), Vector4::zeros());
+    for (i, sums) in sums.iter().enumerate() {
+        for j in 0..=i {
+            normal[(i, j)] = sums[j].reduce_sum();
+            normal[(j, i)] = normal[(i, j)];
+        }
+        right[i] = sums[4].reduce_sum();
+    }
+    (normal, right)
+}
+
+/// The damped solution whose growth lies within `growths`.
+fn solve(mut normal: Matrix4<f32>, mut right: Vector4<f32>, growths: [f32; 2]) -> Vector4<f32> {
+    // The damping holds still what the points leave open.
+    normal += Matrix4::identity() * (0.004 * (normal[(0, 0)] + normal[(1, 1)]) + 0.01);
+    let solution = |normal: Matrix4<f32>, right| normal.try_inverse().unwrap_or_else(Matrix4::zeros) * right;
+    let free: Vector4<f32> = solution(normal, right);
+    let growth = free[3].max(growths[0]).min(growths[1]);
+    if growth == free[3] {
+        return free;
+    }
+    normal.set_row(3, &Vector4::w().transpose());
+    right[3] = growth;
+    solution(normal, right)
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+    use rand_pcg::Pcg64;
+
+    use super::*;
+    use crate::geometry::distance;
+    use crate::search::contour::tests::{holds, random_contour};
+    use crate::search::sample::tests::random_layer;
+    use crate::search::simd_levels;
+
+    #[test]
+    fn every_instruction_set_finds_the_plain_edges_and_the_same_pose() {
+        let (mut rng, mut edges) = (Pcg64::seed_from_u64(5), 0);
+        for level in simd_levels().repeat(10) {
+            let (layer, (contour, pose)) = (random_layer(&mut rng), random_contour(&mut rng));
+            let reach_px = rng.random_range(1..4);
+            let how = Refinement { reach_px, tolerance_px: 1.0, polarity: Polarity::Same, scales: [0.88, 0.92] };
+            for (point, found) in contour.points.iter().zip(offsets_with(level, &contour, &layer, &pose, &how)) {
+                let (at, normal) = (pose.apply(point.position), pose.transform().turn(point.normal));
+                let plain = find_edge(&layer, at, normal, point.signed, reach_px, contour.floor);
+                let plain = plain.filter(|_| holds(&layer, at));
+                assert_eq!(found.is_some(), plain.is_some(), "{level:?}");
+                assert!((found.unwrap_or(0.0) - plain.unwrap_or(0.0)).abs() < 0.01, "{level:?}");
+                edges += usize::from(found.is_some());
+            }
+            let [fast, plain] = [level, Level::baseline()]
+                .map(|level| dispatch!(level, simd => refine_with(simd, &contour, &layer, &pose, &how)));
+            assert!(distance(fast.center, plain.center) < 0.01 && (fast.angle_rad - plain.angle_rad).abs() < 0.001);
+        }
+        assert!(edges > 50);
+    }
 }

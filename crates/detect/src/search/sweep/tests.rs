@@ -49,7 +49,8 @@ fn every_instruction_set_gives_the_plain_peaks() {
                 },
             })
             .collect();
-        let look: Vec<u8> = (0..width * height).map(|index| u8::from(index / width % 16 < 9 && index % 7 > 0)).collect();
+        let look: Vec<u8> =
+            (0..width * height).map(|index| u8::from(index / width % 16 < 9 && index % 7 > 0)).collect();
         let angles_rad = even_angles(TAU, 1.0, rng.random_range(1.0..8.0));
         let job = Sweep {
             orientations: &orientations,
@@ -66,11 +67,13 @@ fn every_instruction_set_gives_the_plain_peaks() {
             let mut scores = vec![0; SCORES_PER_ANGLE * angles_rad.len()];
             let mut found = Vec::new();
             for (x, y) in blocks(plan.layout, 0..width, 0..height) {
-                found.extend(dispatch!(level, simd => sweep_block(simd, &plan, &x, &y, &mut scores)).iter().map(|peak| {
-                    let angle = angles_rad.iter().position(|&angle| angle == peak.pose.angle_rad).unwrap();
-                    let [x, y] = peak.pose.center;
-                    (x as usize, y as usize, angle, (peak.score * plan.full_score).round() as u8)
-                }));
+                found.extend(dispatch!(level, simd => sweep_block(simd, &plan, &x, &y, &mut scores)).iter().map(
+                    |peak| {
+                        let angle = angles_rad.iter().position(|&angle| angle == peak.pose.angle_rad).unwrap();
+                        let [x, y] = peak.pose.center;
+                        (x as usize, y as usize, angle, (peak.score * plan.full_score).round() as u8)
+                    },
+                ));
             }
             found.sort_unstable();
             assert_eq!(found, expected, "seed {seed}, {level:?}");

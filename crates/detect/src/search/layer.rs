@@ -1,0 +1,227 @@
+//! Pictures as pyramids of byte planes: one plane for grey, three for colour.
+
+use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd_macros::simd;
+use image::RgbImage;
+use rayon::prelude::*;
+
+/// The border that repeats a plane's outermost pixels, so that no kernel needs a case for the edge.
+pub(super) const BORDER: usize = 3;
+/// The weights of red, green and blue in grey, out of 256.
+pub(super) const LUMA: [u16; 3] = [77, 150, 29];
+/// Kernels read whole vectors, which may hang over the end of the last row.
+const SLACK: usize = 16;
+/// Fewer pixels than this are not worth handing to another thread.
+const PIXELS_A_JOB: usize = 1 << 16;
+
+/// What a plane takes from a colour picture.
+#[derive(Debug, Clone, Copy)]
+enum Channel {
+    Grey,
+    Own(usize),
+}
+
+/// One channel at one resolution. It has at least one pixel.
+#[derive(Debug, Clone)]
+pub(super) struct Plane {
+    pub width: usize,
+    pub height: usize,
+    /// Row-major, with the border.
+    pub values: Vec<u8>,
+}
+
+impl Plane {
+    /// `fill(state, y, row)` writes one row. Each thread has a `state` of its own.
+    pub fn from_rows<T: Default>(width: usize, height: usize, fill: impl Fn(&mut T, usize, &mut [u8]) + Sync) -> Self {
+        let stride = width + 2 * BORDER;
+        let mut values = vec![0; stride * (height + 2 * BORDER) + SLACK];
+        let rows = values[BORDER * stride..][..height * stride].par_chunks_mut(stride).enumerate();
+        rows.with_min_len(PIXELS_A_JOB.div_ceil(width)).for_each_init(T::default, |state, (y, row)| {
+            fill(state, y, &mut row[BORDER..][..width]);
+            repeat_ends(row);
+        });
+        for y in 0..BORDER {
+            let (first, last) = (BORDER * stride, (BORDER + height - 1) * stride);
+            values.copy_within(first..first + stride, y * stride);
+            values.copy_within(last..last + stride, last + (y + 1) * stride);
+        }
+        Self { width, height, values }
+    }
+
+    pub fn stride(&self) -> usize {
+        self.width + 2 * BORDER
+    }
+
+    /// The values from `(x, y)` on, where both count from the corner of the border.
+    pub fn bordered(&self, x: usize, y: usize) -> &[u8] {
+        &self.values[y * self.stride() + x..]
+    }
+
+    /// Half the size, smoothed with (1, 3, 3, 1) so that fine print does not alias.
+    pub fn halved(&self) -> Self {
+        Self::from_rows(self.width.div_ceil(2), self.height.div_ceil(2), |sums, y, row| {
+            let rows = [0, 1, 2, 3].map(|step| self.bordered(0, 2 * y + BORDER - 1 + step));
+            dispatch!(Level::new(), simd => halve_rows(simd, rows, sums, row));
+        })
+    }
+
+    fn full_size(image: &RgbImage, channel: Channel) -> Self {
+        Self::from_rows(image.width() as usize, image.height() as usize, |(), y, row| extract(image, channel, y, row))
+    }
+
+    /// As `full_size(..).halved()`, without ever holding the full size.
+    fn half_size(image: &RgbImage, channel: Channel) -> Self {
+        #[derive(Default)]
+        struct Window {
+            rows: [Vec<u8>; 4],
+            sums: Vec<u16>,
+            next: Option<usize>,
+        }
+        let (width, height) = (image.width() as usize, image.height() as usize);
+        Self::from_rows(width.div_ceil(2), height.div_ceil(2), |window: &mut Window, y, row| {
+            window.rows.rotate_left(2);
+            let kept = if window.next.replace(y + 1) == Some(y) { 2 } else { 0 };
+            for (step, source) in window.rows.iter_mut().enumerate().skip(kept) {
+                source.resize(width + 2 * BORDER, 0);
+                extract(image, channel, (2 * y + step).clamp(1, height) - 1, &mut source[BORDER..][..width]);
+                repeat_ends(source);
+            }
+            let rows = window.rows.each_ref().map(Vec::as_slice);
+            dispatch!(Level::new(), simd => halve_rows(simd, rows, &mut window.sums, row));
+        })
+    }
+}
+
+fn repeat_ends(row: &mut [u8]) {
+    let end = row.len() - BORDER;
+    let (first, last) = (row[BORDER], row[end - 1]);
+    row[..BORDER].fill(first);
+    row[end..].fill(last);
+}
+
+fn extract(image: &RgbImage, channel: Channel, y: usize, row: &mut [u8]) {
+    let weights = match channel {
+        Channel::Grey => LUMA,
+        Channel::Own(own) => [0, 1, 2].map(|index| if index == own { 256 } else { 0 }),
+    };
+    let pixels = image.as_raw()[3 * y * row.len()..].as_chunks().0;
+    dispatch!(Level::new(), simd => mix_channels(simd, pixels, weights, row));
+}
+
+/// The compiler vectorises this loop and the next ones for each instruction set.
+#[simd]
+fn mix_channels<S: Simd>(_simd: S, pixels: &[[u8; 3]], weights: [u16; 3], row: &mut [u8]) {
+    for (value, &[red, green, blue]) in row.iter_mut().zip(pixels) {
+        let parts = [red, green, blue].map(u16::from);
+        let sum = parts[0].wrapping_mul(weights[0]).wrapping_add(parts[1].wrapping_mul(weights[1]));
+        *value = (sum.wrapping_add(parts[2].wrapping_mul(weights[2])).wrapping_add(128) >> 8) as u8;
+    }
+}
+
+/// `rows` start at their border.
+#[simd]
+fn halve_rows<S: Simd>(_simd: S, rows: [&[u8]; 4], sums: &mut Vec<u16>, halved: &mut [u8]) {
+    sums.resize(2 * halved.len() + 2, 0);
+    let [a, b, c, d] = rows.map(|row| &row[BORDER - 1..]);
+    for ((sum, (&a, &b)), (&c, &d)) in sums.iter_mut().zip(a.iter().zip(b)).zip(c.iter().zip(d)) {
+        *sum = u16::from(a) + 3 * (u16::from(b) + u16::from(c)) + u16::from(d);
+    }
+    let pairs = sums.as_chunks().0;
+    for ((value, &[a, b]), &[c, d]) in halved.iter_mut().zip(pairs).zip(&pairs[1..]) {
+        *value = (a.wrapping_add(d).wrapping_add(b.wrapping_add(c).wrapping_mul(3)).wrapping_add(32) >> 6) as u8;
+    }
+}
+
+/// A picture at one resolution.
+#[derive(Debug, Clone)]
+pub(super) struct Layer {
+    /// Grey, or red, green and blue.
+    pub planes: Vec<Plane>,
+}
+
+impl Layer {
+    pub fn width(&self) -> usize {
+        self.planes[0].width
+    }
+
+    pub fn height(&self) -> usize {
+        self.planes[0].height
+    }
+
+    fn halved(&self) -> Self {
+        Self { planes: self.planes.iter().map(Plane::halved).collect() }
+    }
+}
+
+/// Layers by level. Level `n` is 2ⁿ times smaller than the picture.
+#[derive(Debug, Clone)]
+pub(super) struct Pyramid {
+    first: usize,
+    layers: Vec<Layer>,
+}
+
+impl Pyramid {
+    /// At least the levels `finest..=coarsest` of a picture that is not empty.
+    pub fn new(image: &RgbImage, in_colour: bool, finest: usize, coarsest: usize) -> Self {
+        let channels = if in_colour { (0..3).map(Channel::Own).collect() } else { vec![Channel::Grey] };
+        let first = finest.min(1);
+        let build = if first == 0 { Plane::full_size } else { Plane::half_size };
+        let planes = channels.into_iter().map(|channel| build(image, channel)).collect();
+        Self::above(Layer { planes }, first, coarsest)
+    }
+
+    /// The levels from `first`, which `base` is, to `coarsest`.
+    pub fn above(base: Layer, first: usize, coarsest: usize) -> Self {
+        let mut layers = vec![base];
+        for below in 0..coarsest.saturating_sub(first) {
+            layers.push(layers[below].halved());
+        }
+        Self { first, layers }
+    }
+
+    pub fn layer(&self, level: usize) -> &Layer {
+        &self.layers[level - self.first]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+    use rand_pcg::Pcg64;
+
+    use super::*;
+    use crate::search::simd_levels;
+
+    #[test]
+    fn every_instruction_set_mixes_and_halves_as_the_formulas_say() {
+        let mut rng = Pcg64::seed_from_u64(1);
+        for level in simd_levels().repeat(8) {
+            let width = rng.random_range(1..300);
+            let pixels: Vec<[u8; 3]> = (0..width).map(|_| rng.random()).collect();
+            let mut row = vec![0; width];
+            dispatch!(level, simd => mix_channels(simd, &pixels, LUMA, &mut row));
+            for (pixel, grey) in pixels.iter().zip(&row) {
+                let exact: f32 = (0..3).map(|index| f32::from(pixel[index]) * f32::from(LUMA[index]) / 256.0).sum();
+                assert_eq!(*grey, exact.round() as u8);
+            }
+
+            let rows = [(); 4].map(|()| (0..2 * (width + BORDER)).map(|_| rng.random()).collect::<Vec<u8>>());
+            dispatch!(level, simd => halve_rows(simd, rows.each_ref().map(Vec::as_slice), &mut Vec::new(), &mut row));
+            let taps = [0.125, 0.375, 0.375, 0.125];
+            for (x, halved) in row.iter().enumerate() {
+                let term = |n: usize| taps[n / 4] * taps[n % 4] * f32::from(rows[n / 4][2 * x + BORDER - 1 + n % 4]);
+                assert_eq!(*halved, (0..16).map(term).sum::<f32>().round() as u8);
+            }
+        }
+    }
+
+    #[test]
+    fn skipping_the_full_size_changes_nothing() {
+        let mut rng = Pcg64::seed_from_u64(2);
+        for (width, height) in [(1, 1), (2, 7), (33, 2), (801, 703)] {
+            let image = RgbImage::from_fn(width, height, |_, _| image::Rgb(rng.random()));
+            let by_steps = Plane::full_size(&image, Channel::Own(1)).halved();
+            assert!(Plane::half_size(&image, Channel::Own(1)).values == by_steps.values);
+        }
+    }
+}

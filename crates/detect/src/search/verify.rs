@@ -1,0 +1,116 @@
+//! Follows one peak of the sweep down the pyramid, and gives up on it as early as it can.
+
+use super::contour::Polarity;
+use super::refine::{Refinement, refine};
+use super::scene::{Scene, octave};
+use super::template::Stage;
+use crate::geometry::{Pose, wrap_angle};
+
+/// The share of the confidence that comes from edges. The rest comes from the values between them.
+const EDGE_WEIGHT: f32 = 0.6;
+/// How far below the cut a copy may be at the sweep's level, before and after its first refinement.
+const ALLOWANCES: [f32; 2] = [0.15, 0.08];
+/// A copy needs this share of its edges in the picture.
+const LEAST_INSIDE: f32 = 0.5;
+/// With the first share of its coloured areas right, a copy has no confidence; with the second it loses none.
+const COLOUR_SHARES: [f32; 2] = [0.0, 0.5];
+/// A measured angle may lie this far outside the wanted range.
+const ANGLE_SLACK_RAD: f32 = 0.02;
+
+/// A pose that scores well enough.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Hit {
+    /// At full size.
+    pub pose: Pose,
+    pub polarity: Polarity,
+    pub confidence: f32,
+    /// The share of the edges that show.
+    pub visible: f32,
+    /// Decides among rivals for one object. It looks closer than the confidence does, and forgives less.
+    pub merit: f32,
+}
+
+fn blend(edges: f32, likeness: f32) -> f32 {
+    EDGE_WEIGHT * edges + (1.0 - EDGE_WEIGHT) * likeness.max(0.0)
+}
+
+pub(super) fn verify(scene: &Scene, start: Pose, polarity: Polarity, sweep_score: f32) -> Option<Hit> {
+    let (template, top) = (scene.template, &scene.template.stages[0]);
+    let mut trial = Trial { scene, pose: start, polarity };
+    if blend(sweep_score, trial.likeness(top)) < template.min_score - ALLOWANCES[0] {
+        return None;
+    }
+    trial.refine(top, 1, 1.0);
+    if blend(trial.support(top).score(), trial.likeness(top)) < template.min_score - ALLOWANCES[1] {
+        return None;
+    }
+
+    // A small copy has no layer fine enough for the last stages.
+    let is_resolved = |stage: &&Stage| stage.level as isize + octave(start.scale) >= 0;
+    let mut finer = template.stages[1..].iter().filter(is_resolved);
+    let judged = finer.next().unwrap_or(top);
+    trial.refine(judged, 2, 1.0);
+    let support = trial.support(judged);
+    let confidence = blend(support.score(), trial.likeness(judged)) * trial.colour_factor();
+    if confidence < template.min_score || support.inside < LEAST_INSIDE {
+        return None;
+    }
+    finer.for_each(|stage| trial.refine(stage, 1, 1.0));
+    trial.turn_into_range()?;
+    let merit = confidence + trial.likeness(&template.detail);
+    Some(Hit { pose: trial.pose, polarity, confidence: confidence.min(1.0), visible: support.seen, merit })
+}
+
+/// The final pose, from all the points of the finest stage.
+pub(super) fn polish(scene: &Scene, hit: &Hit) -> Pose {
+    let (mut trial, detail) = (Trial { scene, pose: hit.pose, polarity: hit.polarity }, &scene.template.detail);
+    if detail.level as isize + octave(hit.pose.scale) >= 0 {
+        trial.refine(detail, 1, 1.0);
+        trial.refine(detail, 1, 0.7);
+    }
+    trial.turn_into_range().map_or(hit.pose, |()| trial.pose)
+}
+
+struct Trial<'a> {
+    scene: &'a Scene<'a>,
+    pose: Pose,
+    polarity: Polarity,
+}
+
+impl Trial<'_> {
+    fn refine(&mut self, stage: &Stage, reach_px: usize, tolerance_px: f32) {
+        let view = self.scene.view(stage, self.pose.scale);
+        let scales = self.scene.template.options.scales().map(|scale| scale * view.zoom);
+        let how = Refinement { reach_px, tolerance_px, polarity: self.polarity, scales };
+        self.pose = view.restore(&refine(&stage.contour, view.layer, &view.reduce(&self.pose), &how));
+    }
+
+    fn support(&self, stage: &Stage) -> super::contour::Support {
+        let view = self.scene.view(stage, self.pose.scale);
+        stage.contour.support(view.layer, &view.reduce(&self.pose), self.polarity)
+    }
+
+    fn likeness(&self, stage: &Stage) -> f32 {
+        let view = self.scene.view(stage, self.pose.scale);
+        stage.shading.likeness(view.layer, &view.reduce(&self.pose), self.polarity)
+    }
+
+    fn colour_factor(&self) -> f32 {
+        if !self.scene.compares_colour || self.polarity == Polarity::Inverted {
+            return 1.0;
+        }
+        let share = self.scene.template.swatches.agreement(self.scene.image, &self.pose);
+        ((share - COLOUR_SHARES[0]) / (COLOUR_SHARES[1] - COLOUR_SHARES[0])).clamp(0.0, 1.0)
+    }
+
+    /// Of the poses that look the same, takes the least turned one in the wanted range, if there is one.
+    fn turn_into_range(&mut self) -> Option<()> {
+        let (template, (middle, reach)) = (self.scene.template, self.scene.template.options.angles());
+        let least_turned = middle + wrap_angle(-middle).clamp(-reach, reach);
+        let poses = [least_turned, middle].map(|angle_rad| template.symmetry.nearest(&self.pose, angle_rad));
+        let offset = |pose: &Pose| wrap_angle(pose.angle_rad - middle);
+        let pose = poses.iter().find(|pose| offset(pose).abs() <= reach + ANGLE_SLACK_RAD)?;
+        self.pose = Pose { angle_rad: wrap_angle(middle + offset(pose).clamp(-reach, reach)), ..*pose };
+        Some(())
+    }
+}
