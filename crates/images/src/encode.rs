@@ -3,6 +3,8 @@
 use std::io::{self, Cursor, Write};
 use std::path::Path;
 
+use fast_image_resize::images::{Image, ImageRef};
+use fast_image_resize::{PixelType, ResizeAlg, ResizeOptions, Resizer};
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{ImageEncoder, ImageFormat, RgbImage, RgbaImage};
 
@@ -10,6 +12,8 @@ use image::{ImageEncoder, ImageFormat, RgbImage, RgbaImage};
 pub(crate) const SIGNATURE: &[u8] = b"alcon result picture";
 /// Thin coloured lines stay clean at this quality.
 const JPEG_QUALITY: u8 = 90;
+/// A preview has no lines drawn into it.
+const PREVIEW_QUALITY: u8 = 72;
 
 /// A file format for result pictures.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -36,13 +40,7 @@ impl Encoding {
                 encoder.set_exif_metadata(exif_signature()).map_err(io::Error::other)?;
                 image.write_with_encoder(encoder).map_err(io::Error::other)?;
             }
-            ImageFormat::Jpeg => {
-                let side = |side| u16::try_from(side).map_err(|_| io::Error::other("too large for JPEG; use PNG"));
-                let (width, height) = (side(image.width())?, side(image.height())?);
-                let mut encoder = jpeg_encoder::Encoder::new(&mut bytes, JPEG_QUALITY);
-                encoder.add_exif_metadata(&exif_signature()).map_err(io::Error::other)?;
-                encoder.encode(image, width, height, jpeg_encoder::ColorType::Rgb).map_err(io::Error::other)?;
-            }
+            ImageFormat::Jpeg => write_jpeg(image, JPEG_QUALITY, &mut bytes)?,
             ImageFormat::Pnm => {
                 write!(bytes, "P6\n# {}\n{} {}\n255\n", SIGNATURE.escape_ascii(), image.width(), image.height())?;
                 bytes.extend_from_slice(image);
@@ -58,6 +56,27 @@ pub fn encode_cutout(image: &RgbaImage) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     image.write_with_encoder(PngEncoder::new(&mut bytes)).map_err(io::Error::other)?;
     Ok(bytes)
+}
+
+/// Encodes a copy of at most `pixels` as JPEG, small enough to go into a web page.
+pub fn encode_preview(image: &RgbImage, pixels: f64) -> io::Result<Vec<u8>> {
+    let (width, height) = (f64::from(image.width()), f64::from(image.height()));
+    let zoom = (pixels / (width * height)).sqrt().min(f64::from(u16::MAX) / width.max(height)).min(1.0);
+    let mut small = RgbImage::new(((width * zoom) as u32).max(1), ((height * zoom) as u32).max(1));
+    let from = ImageRef::new(image.width(), image.height(), image, PixelType::U8x3).map_err(io::Error::other)?;
+    let to = Image::from_slice_u8(small.width(), small.height(), &mut small, PixelType::U8x3);
+    let by_area = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(fast_image_resize::FilterType::Hamming));
+    Resizer::new().resize(&from, &mut to.map_err(io::Error::other)?, &by_area).map_err(io::Error::other)?;
+    let mut bytes = Vec::new();
+    write_jpeg(&small, PREVIEW_QUALITY, &mut bytes).map(|()| bytes)
+}
+
+fn write_jpeg(image: &RgbImage, quality: u8, bytes: &mut Vec<u8>) -> io::Result<()> {
+    let side = |side| u16::try_from(side).map_err(|_| io::Error::other("too large for JPEG; use PNG"));
+    let (width, height) = (side(image.width())?, side(image.height())?);
+    let mut encoder = jpeg_encoder::Encoder::new(bytes, quality);
+    encoder.add_exif_metadata(&exif_signature()).map_err(io::Error::other)?;
+    encoder.encode(image, width, height, jpeg_encoder::ColorType::Rgb).map_err(io::Error::other)
 }
 
 /// A little-endian EXIF block whose one tag, Software, holds the signature.

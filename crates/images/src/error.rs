@@ -59,6 +59,9 @@ pub enum Problem {
     /// A file given as a mask looks like a photograph.
     #[error("not a mask: it is mostly shades of grey, where black and white were expected")]
     NotAMask,
+    /// A picture needs a mask and has none beside it.
+    #[error("level 1 needs a mask: name one, or put STEM_mask.png beside the picture")]
+    NoMask,
     /// A picture has more than one mask beside it.
     #[error("both {} and {} could be its mask; remove one", .0.display(), .1.display())]
     TwoMasks(PathBuf, PathBuf),

@@ -25,7 +25,7 @@ use std::path::Path;
 use image::{RgbImage, RgbaImage};
 
 pub use decode::{MAX_FILE_BYTES, MAX_PIXELS, MAX_SIDE, dimensions};
-pub use encode::{Encoding, encode_cutout};
+pub use encode::{Encoding, encode_cutout, encode_preview};
 pub use error::{Error, Problem};
 pub use listing::{Listing, Masks, list};
 pub use mask::{Mask, load_mask, mask_from_pixels, mask_template};
