@@ -1,10 +1,13 @@
 //! The alcon command line. Each command has its own file in `commands`; the other modules serve them all.
 
 mod commands;
+mod found;
 mod guard;
+mod pictures;
 mod status;
 mod table;
 mod terminal;
+mod values;
 
 use std::ffi::OsString;
 use std::num::NonZeroUsize;

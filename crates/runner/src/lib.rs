@@ -1,1 +1,9 @@
 //! Runs detectors on pictures under a time limit, and scores them.
+
+mod batch;
+mod sample;
+mod timing;
+
+pub use batch::batch;
+pub use sample::Sample;
+pub use timing::{Failure, Run, timed};

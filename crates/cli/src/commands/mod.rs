@@ -1,6 +1,8 @@
 //! One file a command, each with its `Args` and `run`.
 
 mod completions;
+mod detect;
+mod find;
 mod generate;
 
 use anyhow::Result;
@@ -9,6 +11,8 @@ use crate::status::Status;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Detect(detect::Args),
+    Find(find::Args),
     Generate(generate::Args),
     Completions(completions::Args),
 }
@@ -16,6 +20,8 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> Result<Status> {
         match self {
+            Self::Detect(args) => detect::run(args),
+            Self::Find(args) => find::run(args),
             Self::Generate(args) => generate::run(args),
             Self::Completions(args) => completions::run(args),
         }
