@@ -1,0 +1,224 @@
+//! A prototype at a pose, and the evidence for it, cell by cell.
+//!
+//! A part that agrees with the prototype explains its cells. A part that does not may be hidden or dirty and costs
+//! little, unless the ground shows there. An outline explains an edge where it lies on one.
+
+use glam::{Affine2, Vec2};
+
+use super::align::decompose;
+use super::grid::{Grid, point, ramp};
+use super::ground::Cover;
+use super::picture::{CELL_PX, Picture};
+use super::prototype::Prototype;
+use super::shape::{SPACING_PX, Shape};
+use super::tone::{Tone, agreement, colour_gap_squared};
+
+/// What one point of outline on an edge is worth, in plain cells.
+pub const RIM_WORTH: f32 = 3.0;
+/// What a cell costs where the ground shows instead. It is low enough for a torn copy to survive.
+const GROUND_COST: f32 = 1.0;
+/// What a cell costs where something else shows.
+const HIDDEN_COST: f32 = 0.08;
+/// What a point of outline costs where the copy is in plain view and no edge shows.
+const PHANTOM_COST: f32 = 1.2;
+
+/// Evidence about one cell.
+#[derive(Debug, Clone, Copy)]
+pub struct Claim {
+    pub cell: u32,
+    /// How well the picture agrees with the prototype there, from 0 to 1.
+    pub fit: f32,
+}
+
+/// A copy must explain this share of what it would if it lay in plain view, and this many cells more.
+const PRICE: (f32, f32) = (0.2, 8.0);
+
+/// How far a prototype has shown itself to be a thing of its own, and not a print on something else.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    /// No copy touches the ground.
+    Enclosed,
+    Exposed,
+    /// Some copy has ground nearly all round.
+    Free,
+}
+
+#[derive(Debug, Clone)]
+pub struct Candidate {
+    pub prototype: usize,
+    /// `picture_from_prototype`
+    pub pose: Affine2,
+    pub shape: Shape,
+    pub tone: Tone,
+    /// The cells inside the outline, in rising order.
+    pub cells: Vec<Claim>,
+    /// The cells just inside the points of the outline; `fit` says how clearly an edge shows.
+    pub rim: Vec<Claim>,
+    /// The share of the outline that lies on an edge.
+    pub closure: f32,
+    /// The share of the outline that has ground outside it.
+    pub exposure: f32,
+    /// The share of the area that lies on the ground, and that lies outside the picture.
+    pub on_ground: f32,
+    pub outside: f32,
+    /// How near the mean colour is to the prototype's, from 0 to 1.
+    pub hue: f32,
+    /// What counts against it, in plain cells.
+    pub cost: f32,
+    /// What it would explain of each cell, and of each rim cell counted after all the cells.
+    pub gains: Vec<(u32, f32)>,
+    /// Whether it is the very place that its prototype was cut from.
+    pub is_source: bool,
+    /// How well its cells count as fitting for the sake of its outline alone.
+    pub credit: f32,
+    /// What it would explain if it lay in plain view and agreed throughout.
+    pub potential: f32,
+    pub solidity: f32,
+    pub standing: Standing,
+}
+
+impl Candidate {
+    pub fn measure(picture: &Picture, prototype: &Prototype, index: usize, pose: Affine2) -> Self {
+        let (full, worth) = (picture.full(), &picture.worth);
+        let seen = |&(at, colour): &(Vec2, _)| Some((colour, full.colour.sample_inside(pose.transform_point2(at))?));
+        let pairs: Vec<_> = prototype.swatches.iter().filter_map(seen).collect();
+        let tone = Tone::fit(&pairs);
+        let shape = prototype.shape.moved(pose);
+        let region = shape.pixels(Vec2::ZERO, CELL_PX as f32, (worth.width, worth.height));
+        let [x1, y1, x2, y2] = if region.runs.is_empty() { [0; 4] } else { region.bounds() };
+        let back = pose.inverse();
+        let turn = back.matrix2.transpose() * tone.contrast();
+
+        // Pairs of (weighted agreement, weight). An edge that agrees says more than a plain cell does.
+        let mut votes = Grid::filled(x2 - x1 + 1, y2 - y1 + 1, Vec2::ZERO);
+        let (mut cost, mut on_ground) = (0.0, 0.0);
+        for (x, y) in region.pixels() {
+            let at = (x * CELL_PX, y * CELL_PX);
+            let Some((colour, edge)) = prototype.look(back.transform_point2(point(at.0, at.1))) else { continue };
+            let fit =
+                agreement((tone.apply(colour), turn * edge), (full.colour[at], full.edge[at]), picture.edge_floor);
+            votes[(x - x1, y - y1)] = Vec2::new(fit, 1.0) * (0.3 + worth[(x, y)]);
+            on_ground += match picture.cover[at] {
+                Cover::Ground => 1.0 - 0.7 * fit,
+                Cover::Doubtful => 0.8 * (1.0 - fit),
+                Cover::Thing => 0.0,
+            };
+        }
+        let votes = votes.averaged();
+        let wide = votes.averaged();
+        let fit_at = |x: usize, y: usize| {
+            let vote = votes[(x, y)] + wide[(x, y)] * 0.5;
+            ramp(vote.x / vote.y.max(1e-6), 0.35, 0.85)
+        };
+        let claim = |(x, y)| Claim { cell: (y * worth.width + x) as u32, fit: fit_at(x - x1, y - y1) };
+        let cells: Vec<Claim> = region.pixels().map(claim).collect();
+        let area = shape.area / (CELL_PX * CELL_PX) as f32;
+        let outside = (1.0 - cells.len() as f32 / area).max(0.0);
+        on_ground *= area / (prototype.interior.area() as f32 / 4.0).max(1.0);
+        cost += GROUND_COST * on_ground + HIDDEN_COST * cells.iter().map(|claim| 1.0 - claim.fit).sum::<f32>();
+
+        let (mut rim, mut closure, mut exposure, mut points) = (Vec::new(), 0.0, 0.0, 1e-3);
+        for edge in shape.rim() {
+            let inner = edge.at - edge.outward * 1.5;
+            let Some(cell) = picture.cell(inner) else { continue };
+            let Some(beyond) = picture.cover.nearest(edge.at + edge.outward * 3.0) else { continue };
+            let support = picture.outline_support(edge.at, edge.outward);
+            let local = (inner / CELL_PX as f32 - point(x1, y1)).round().as_uvec2();
+            let fit = fit_at((local.x as usize).min(x2 - x1), (local.y as usize).min(y2 - y1));
+            cost += PHANTOM_COST * fit * (1.0 - support);
+            closure += support;
+            exposure += if beyond == Cover::Ground { 1.0 } else { 0.0 };
+            points += 1.0;
+            rim.push(Claim { cell: cell as u32, fit: support });
+        }
+
+        let (expected, found) = pairs.iter().fold(Default::default(), |sum: (glam::Vec3A, glam::Vec3A), pair| {
+            (sum.0 + tone.apply(pair.0) / pairs.len() as f32, sum.1 + pair.1 / pairs.len() as f32)
+        });
+        let (_, scale, shear) = decompose(pose.matrix2);
+        cost += area * (0.3 * outside + 0.5 * (scale.ln().abs() + shear.length()));
+        let whole: f32 = cells.iter().map(|claim| worth.data[claim.cell as usize].max(0.7)).sum();
+        Self {
+            potential: whole / (1.0 - outside).max(0.1) + RIM_WORTH * shape.perimeter() / SPACING_PX,
+            credit: 0.0,
+            solidity: prototype.solidity,
+            standing: Standing::Enclosed,
+            prototype: index,
+            pose,
+            tone,
+            cells,
+            rim,
+            closure: closure / points,
+            exposure: exposure / points,
+            on_ground: on_ground / area,
+            outside,
+            hue: ramp(colour_gap_squared(expected, found).sqrt(), 60.0, 20.0),
+            cost,
+            gains: Vec::new(),
+            is_source: pose == Affine2::IDENTITY,
+            shape,
+        }
+    }
+
+    /// The fit at a cell, if it lies inside.
+    pub fn fit_at(&self, cell: u32) -> Option<f32> {
+        self.cells.binary_search_by_key(&cell, |claim| claim.cell).ok().map(|index| self.cells[index].fit)
+    }
+
+    /// The mean fit of the cells.
+    pub fn agreement(&self) -> f32 {
+        self.cells.iter().map(|claim| claim.fit).sum::<f32>() / self.cells.len().max(1) as f32
+    }
+
+    /// Works out `gains`. Every cell counts as fitting at least as well as `credit`, which a closed outline earns.
+    pub fn appraise(&mut self, picture: &Picture, credit: f32) {
+        let worth = &picture.worth.data;
+        self.credit = credit;
+        let cells = self.cells.iter().map(|claim| (claim.cell, worth[claim.cell as usize] * claim.fit.max(credit)));
+        let rim = self.rim.iter().map(|claim| {
+            let fit = self.fit_at(claim.cell).unwrap_or(0.0).max(credit).max(0.15);
+            (worth.len() as u32 + claim.cell, RIM_WORTH * claim.fit * fit)
+        });
+        self.gains = cells.chain(rim).filter(|gain| gain.1 > 0.0).collect();
+    }
+
+    /// What it must explain to be worth keeping.
+    pub fn price(&self) -> f32 {
+        self.cost + PRICE.0 * self.potential + PRICE.1
+    }
+
+    /// What it explains if nothing else is there, less its cost, as a share of its potential.
+    pub fn quality(&self) -> f32 {
+        (self.gains.iter().map(|gain| gain.1).sum::<f32>() - self.cost) / self.potential
+    }
+
+    /// Whether a closed, convex outline vouches for it, whatever is inside.
+    pub fn is_closed(&self) -> bool {
+        self.closure > 0.88 && self.solidity > 0.94 && self.on_ground < 0.25
+    }
+
+    pub fn is_near(&self, other: &Self) -> bool {
+        self.shape.centre.distance(other.shape.centre) < self.shape.radius + other.shape.radius
+    }
+
+    /// The claims of both on each cell that they share.
+    pub fn shared<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (Claim, Claim)> + 'a {
+        let (mut own, mut others) = (&self.cells[..], if self.is_near(other) { &other.cells[..] } else { &[] });
+        std::iter::from_fn(move || {
+            loop {
+                let (a, b) = (*own.first()?, *others.first()?);
+                own = &own[usize::from(a.cell <= b.cell)..];
+                others = &others[usize::from(b.cell <= a.cell)..];
+                if a.cell == b.cell {
+                    return Some((a, b));
+                }
+            }
+        })
+    }
+
+    /// The share of its cells that `other` covers too, and the mean fit of `other` there.
+    pub fn under(&self, other: &Self) -> (f32, f32) {
+        let (count, fit) = self.shared(other).fold((0.0f32, 0.0), |(count, fit), pair| (count + 1.0, fit + pair.1.fit));
+        (count / self.cells.len().max(1) as f32, fit / count.max(1.0))
+    }
+}

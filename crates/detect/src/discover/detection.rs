@@ -1,0 +1,82 @@
+//! The answer: labelled boxes in the caller's coordinates.
+
+use std::collections::BTreeMap;
+
+use alcon_boxes::Object;
+use glam::Vec2;
+use image::{Pixel, RgbImage, RgbaImage};
+
+use super::Options;
+use super::frame::Frame;
+use super::group::Membership;
+use super::instance::Instance;
+use crate::geometry::wrap_angle;
+
+/// The objects of one picture.
+#[derive(Debug, Clone, Default)]
+pub struct Detection {
+    /// Ordered by label, then from top to bottom. Label 0 has the most copies.
+    pub objects: Vec<Object>,
+    /// The visible part of each object.
+    parts: Vec<(Frame, Instance)>,
+}
+
+impl Detection {
+    pub(super) fn new(frame: Frame, instances: &[Instance], members: &[Membership], options: &Options) -> Self {
+        let confidence = |index: usize| {
+            let instance = &instances[index];
+            round(
+                instance.evidence * (0.6 + 0.4 * members[index].likeness) * (0.8 + 0.2 * instance.visible_share),
+                1000.0,
+            )
+        };
+        let mut kinds: BTreeMap<usize, Vec<([usize; 4], usize)>> = BTreeMap::new();
+        for index in (0..instances.len()).filter(|&index| confidence(index) >= options.min_confidence) {
+            kinds.entry(members[index].kind).or_default().push((instances[index].bounds(), index));
+        }
+        let mut kinds: Vec<_> = kinds.into_values().filter(|copies| copies.len() >= options.min_copies).collect();
+        kinds.iter_mut().for_each(|copies| copies.sort_by_key(|&([x1, y1, ..], _)| (y1, x1)));
+        kinds.sort_by_key(|copies| (std::cmp::Reverse(copies.len()), copies[0].0[1], copies[0].0[0]));
+
+        let mut detection = Self::default();
+        for (label, copies) in kinds.iter().enumerate() {
+            let merit = |index: usize| confidence(index) + f64::from(instances[index].visible_share);
+            let best = copies.iter().map(|copy| copy.1).max_by(|&a, &b| merit(a).total_cmp(&merit(b))).unwrap_or(0);
+            for &(bounds, index) in copies {
+                let instance = &instances[index];
+                let angle = round(wrap_angle(members[best].turn_rad - members[index].turn_rad).to_degrees(), 10.0);
+                detection.objects.push(Object {
+                    label: label as u32,
+                    representative: index == best,
+                    bounds: frame.box_to_source(bounds),
+                    confidence: confidence(index),
+                    center: frame.to_source(instance.shape.centre).to_array().map(|value| round(value, 10.0)),
+                    angle: if angle == -180.0 { 180.0 } else { angle },
+                    // The outline is not known to within a pixel, so the last few percent mean nothing.
+                    visible: if instance.visible_share > 0.96 { 1.0 } else { round(instance.visible_share, 100.0) },
+                    scale: None,
+                });
+                detection.parts.push((frame, instance.clone()));
+            }
+        }
+        detection
+    }
+
+    /// Cuts `objects[index]` out of the picture it was found in, with its visible part as alpha.
+    pub fn cutout(&self, image: &RgbImage, index: usize) -> RgbaImage {
+        let (bounds, (frame, instance)) = (self.objects[index].bounds, &self.parts[index]);
+        let coverage = instance.visible.map(f32::from);
+        RgbaImage::from_fn(bounds.width(), bounds.height(), |x, y| {
+            let (x, y) = (bounds.x1 + x, bounds.y1 + y);
+            let at = frame.to_working(Vec2::new(x as f32, y as f32)) - instance.corner.as_vec2();
+            let mut pixel = image.get_pixel(x, y).to_rgba();
+            pixel[3] = if coverage.sample(at) >= 0.5 { u8::MAX } else { 0 };
+            pixel
+        })
+    }
+}
+
+/// Rounds to a whole number of `1 / steps`, and never to minus zero.
+fn round(value: f32, steps: f64) -> f64 {
+    (f64::from(value) * steps).round() / steps + 0.0
+}

@@ -1,0 +1,74 @@
+//! The reduced picture on which the detector works, and the way back to the caller's pixels.
+
+use alcon_boxes::PixelBox;
+use fast_image_resize::images::{Image, ImageRef};
+use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
+use glam::{Vec2, Vec3A};
+use image::{GrayImage, RgbImage};
+
+use super::grid::Grid;
+use super::mask::Mask;
+
+/// A part of the caller's picture, at a size of our choosing.
+#[derive(Debug, Clone, Copy)]
+pub struct Frame {
+    part: PixelBox,
+    pub width: usize,
+    pub height: usize,
+}
+
+impl Frame {
+    /// Shows `part` in about `pixels` pixels, or as it is if it has fewer.
+    pub fn new(part: PixelBox, pixels: f32) -> Self {
+        let size = Vec2::new(part.width() as f32, part.height() as f32);
+        let reduced = (size * (pixels / (size.x * size.y)).sqrt().min(1.0)).round().max(Vec2::ONE);
+        Self { part, width: reduced.x as usize, height: reduced.y as usize }
+    }
+
+    /// How many of the caller's pixels one of ours spans, across and down.
+    pub fn reduction(&self) -> Vec2 {
+        Vec2::new(self.part.width() as f32 / self.width as f32, self.part.height() as f32 / self.height as f32)
+    }
+
+    pub fn to_source(&self, at: Vec2) -> Vec2 {
+        (at + 0.5) * self.reduction() - 0.5 + self.origin()
+    }
+
+    pub fn to_working(&self, at: Vec2) -> Vec2 {
+        (at - self.origin() + 0.5) / self.reduction() - 0.5
+    }
+
+    /// The caller's pixels that the first and last of ours, `[x1, y1, x2, y2]`, cover.
+    pub fn box_to_source(&self, [x1, y1, x2, y2]: [usize; 4]) -> PixelBox {
+        let edge = |x: usize, y: usize| (Vec2::new(x as f32, y as f32) * self.reduction() + self.origin()).round();
+        let last = (edge(x2 + 1, y2 + 1).as_uvec2() - 1).min([self.part.x2, self.part.y2].into());
+        let first = edge(x1, y1).as_uvec2().min(last);
+        [first.x, first.y, last.x, last.y].into()
+    }
+
+    pub fn colour(&self, image: &RgbImage) -> Grid<Vec3A> {
+        let bytes = self.reduce(image, image.dimensions(), PixelType::U8x3);
+        let data = bytes.as_chunks::<3>().0.iter().map(|rgb| Vec3A::from_array(rgb.map(f32::from))).collect();
+        Grid { width: self.width, height: self.height, data }
+    }
+
+    /// The pixels that a contest mask, in which objects are black, gives to objects.
+    pub fn objects(&self, mask: &GrayImage) -> Mask {
+        let bytes = self.reduce(mask, mask.dimensions(), PixelType::U8);
+        Grid { width: self.width, height: self.height, data: bytes.iter().map(|&grey| grey < 128).collect() }
+    }
+
+    fn origin(&self) -> Vec2 {
+        Vec2::new(self.part.x1 as f32, self.part.y1 as f32)
+    }
+
+    fn reduce(&self, bytes: &[u8], (width, height): (u32, u32), pixel: PixelType) -> Vec<u8> {
+        let source = ImageRef::new(width, height, bytes, pixel).expect("an image buffer holds all its pixels");
+        let mut reduced = Image::new(self.width as u32, self.height as u32, pixel);
+        let PixelBox { x1, y1, .. } = self.part;
+        let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::Bilinear));
+        let options = options.crop(x1.into(), y1.into(), self.part.width().into(), self.part.height().into());
+        Resizer::new().resize(&source, &mut reduced, &options).expect("the part lies inside the picture");
+        reduced.into_vec()
+    }
+}

@@ -1,0 +1,116 @@
+//! Stage 1: tells the ground from what lies on it.
+//!
+//! The ground is the wide space that no sharp outline encloses. Its colour then decides about the other
+//! spaces, and about whatever the flood leaked into.
+
+mod barrier;
+mod model;
+
+use glam::Vec3A;
+
+use super::grid::{Grid, median, point, ramp};
+use super::mask::{Mask, Region, Touch};
+use model::Model;
+
+/// The ground spreads as discs of these radii do, in pixels. It passes no gap narrower than the last.
+const FLOOD_RADII_PX: [usize; 4] = [7, 5, 3, GAP_PX];
+const GAP_PX: usize = 2;
+/// A colour within this many standard deviations of the ground's may be ground.
+const ALIKE: f32 = 3.5;
+/// A colour beyond this many is not, even if no outline encloses it.
+const UNLIKE: f32 = 6.0;
+
+/// What a pixel shows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Cover {
+    Ground,
+    /// Enclosed, but coloured like the ground or its shadows: a hole, a gap, or a white part of a thing on white.
+    Doubtful,
+    Thing,
+}
+
+/// What each pixel shows, and how far its colour sets it apart from the ground and its shadows, from 0 to 1.
+pub fn separate(colour: &Grid<Vec3A>) -> (Grid<Cover>, Grid<f32>) {
+    let barrier = barrier::find(colour);
+    let free = barrier.map(|blocked| !blocked);
+    let mut spaces = free.eroded(FLOOD_RADII_PX[0]).regions(true, Touch::Sides);
+    let perimeter = 2.0 * (colour.width + colour.height) as f32;
+    let claim = |space: &Region| (space.area() as f32 * (0.1 + space.border_contact(colour) as f32 / perimeter)) as u64;
+    let mut sure = colour.same_size(false);
+    if let Some(widest) = (0..spaces.len()).max_by_key(|&index| claim(&spaces[index])) {
+        spaces.swap_remove(widest).paint(&mut sure, true);
+    }
+
+    let model = Model::fit(colour, &sure.dilated(FLOOD_RADII_PX[0] - 2));
+    let distances = Grid::from_fn(colour.width, colour.height, |x, y| model.distances(colour[(x, y)], point(x, y)));
+    let is_alike =
+        |space: &Region| median(space.pixels().step_by(1 + space.area() / 200).map(|at| distances[at].x)) < ALIKE;
+    for space in spaces.iter().filter(|space| space.border_contact(colour) > 0 && is_alike(space)) {
+        space.paint(&mut sure, true);
+    }
+    let (sure, enclosed) = flood(&free, sure);
+    let mut doubtful = colour.same_size(false);
+    for space in enclosed.regions(true, Touch::Sides).iter().filter(|space| is_alike(space)) {
+        space.paint(&mut doubtful, true);
+    }
+
+    let leaked = distances.map(|distance| distance.y > UNLIKE).opened(2);
+    let sure = sure.zip(&leaked, |sure, leaked| sure & !leaked);
+    let open = free.zip(&leaked, |free, leaked| free & !leaked);
+    let alike = distances.map(|distance| distance.x < ALIKE);
+    let ground = sure.grown_into(&open, GAP_PX);
+    let ground = ground.grown_into(&free.zip(&distances, |free, distance| free & (distance.y < ALIKE)), 2);
+    let mut things = trim_halo(colour, &ground).map(|ground| !ground);
+    // Compression rings round a strong outline, which leaves nubs of ground colour on it.
+    let solid = things.opened(3).zip(&distances, |solid, distance| solid | (distance.y > ALIKE));
+    things = things.zip(&solid, |thing, solid| thing & solid);
+    things = things.opened(1).grown_into(&things, 1);
+    let doubtful = doubtful.grown_into(&alike, GAP_PX + 2);
+    let cover = things.zip(&doubtful, |thing, doubtful| match (thing, doubtful) {
+        (false, _) => Cover::Ground,
+        (true, true) => Cover::Doubtful,
+        (true, false) => Cover::Thing,
+    });
+    (cover, distances.map(|distance| ramp(distance.y, 1.5, UNLIKE)))
+}
+
+/// Lets the ground flow into ever narrower spaces, but not through a gap into a wider one. Returns the ground and
+/// the spaces that it did not reach, both still eroded by the last radius.
+fn flood(free: &Mask, mut ground: Mask) -> (Mask, Mask) {
+    let mut enclosed = free.eroded(FLOOD_RADII_PX[0]).zip(&ground, |space, ground| space & !ground);
+    for radii in FLOOD_RADII_PX.windows(2) {
+        let spaces = free.eroded(radii[1]);
+        let open = spaces.zip(&enclosed.dilated(radii[0] - radii[1] + 1), |space, held| space & !held);
+        for space in open.regions(true, Touch::Sides) {
+            if space.runs.iter().any(|run| ground.row(run.y)[run.start..run.end].contains(&true)) {
+                space.paint(&mut ground, true);
+            }
+        }
+        enclosed = spaces.zip(&ground, |space, ground| space & !ground);
+    }
+    (ground, enclosed)
+}
+
+/// A barrier straddles its edge. Moves the ground up to the edge itself, where the colour changes fastest.
+fn trim_halo(colour: &Grid<Vec3A>, ground: &Mask) -> Mask {
+    let mut ground = ground.clone();
+    for _ in 0..2 {
+        let rim = ground.dilated(1).zip(&ground, |near, ground| near & !ground).all(true);
+        let is_halo = |&(x, y): &(usize, usize)| {
+            let (x, y) = (x as i32, y as i32);
+            let mut votes = 0.0;
+            for (dx, dy) in [(1, 0), (-1, 0), (0, 1), (0, -1)] {
+                let along = |steps: i32| colour.get(x + steps * dx, y + steps * dy);
+                if let (Some(true), Some(outer), Some(own), Some(inner)) =
+                    (ground.get(x - dx, y - dy), along(-1), along(0), along(1))
+                {
+                    votes += own.distance(inner) - own.distance(outer);
+                }
+            }
+            votes > 0.0
+        };
+        let halo: Vec<_> = rim.pixels().filter(is_halo).collect();
+        halo.into_iter().for_each(|at| ground[at] = true);
+    }
+    ground
+}

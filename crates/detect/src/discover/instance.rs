@@ -1,0 +1,65 @@
+//! An object of the final explanation, and the part of it that shows.
+
+use glam::{Affine2, USizeVec2, Vec2};
+
+use super::grid::{Grid, point};
+use super::ground::Cover;
+use super::mask::{Mask, Touch};
+use super::picture::Picture;
+use super::shape::Shape;
+
+#[derive(Debug, Clone)]
+pub struct Instance {
+    /// The whole outline, hidden parts included.
+    pub shape: Shape,
+    /// The prototype that found it, and its pose.
+    pub found_by: Option<(usize, Affine2)>,
+    /// The pixel of the picture at which `visible` starts.
+    pub corner: USizeVec2,
+    pub visible: Mask,
+    /// The share of the area that shows.
+    pub visible_share: f32,
+    /// How sure it is that an object lies here, from 0 to 1.
+    pub evidence: f32,
+}
+
+impl Instance {
+    /// What shows of `shape` beneath the shapes `above`, if anything does.
+    pub fn new<'a>(
+        picture: &Picture,
+        shape: Shape,
+        above: impl IntoIterator<Item = &'a Shape>,
+        evidence: f32,
+    ) -> Option<Self> {
+        let (low, high) = shape.bounds();
+        let last = point(picture.cover.width - 1, picture.cover.height - 1);
+        let [corner, end] = [low - 1.0, high + 2.0].map(|at| at.clamp(Vec2::ZERO, last).as_usizevec2());
+        let (origin, size) = (corner.as_vec2(), (end.x - corner.x + 1, end.y - corner.y + 1));
+        let mut visible = shape.mask(origin, &Grid::filled(size.0, size.1, false));
+        let whole = visible.area();
+        above.into_iter().for_each(|other| other.pixels(origin, 1.0, size).paint(&mut visible, false));
+        // Where the ground shows, a piece is torn off; unless the ground has leaked into a pale object.
+        let torn = Grid::from_fn(size.0, size.1, |x, y| {
+            visible[(x, y)] && picture.cover[(x + corner.x, y + corner.y)] == Cover::Ground
+        });
+        if 4 * torn.area() < whole {
+            visible = visible.zip(&torn, |visible, torn| visible & !torn);
+        }
+        // Slivers are more often an error of the outlines than a part that shows.
+        if visible.area() * 100 < whole * 97 {
+            let solid = visible.opened(1).grown_into(&visible, 2);
+            visible = if 2 * solid.area() > visible.area() { solid } else { visible };
+            for crumb in visible.regions(true, Touch::Corners).iter().filter(|part| part.area() * 100 < whole) {
+                crumb.paint(&mut visible, false);
+            }
+        }
+        let visible_share = (visible.area() as f32 / shape.area).min(1.0);
+        (visible_share > 0.1).then_some(Self { shape, found_by: None, corner, visible, visible_share, evidence })
+    }
+
+    /// The first and last visible column and row.
+    pub fn bounds(&self) -> [usize; 4] {
+        let [x1, y1, x2, y2] = self.visible.all(true).bounds();
+        [x1 + self.corner.x, y1 + self.corner.y, x2 + self.corner.x, y2 + self.corner.y]
+    }
+}

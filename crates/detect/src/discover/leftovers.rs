@@ -1,0 +1,64 @@
+//! What the selection got wrong for want of copies: objects that occur once, and specks that only look like objects.
+
+use glam::Vec2;
+
+use super::grid::{median, ramp};
+use super::ground::Cover;
+use super::instance::Instance;
+use super::mask::Touch;
+use super::picture::Picture;
+use super::propose::{MIN_AREA_PX, snap};
+use super::shape::Shape;
+
+/// The area of the object that the median covered pixel belongs to.
+pub fn typical_area(areas: impl Iterator<Item = f32>) -> f32 {
+    let mut areas: Vec<f32> = areas.collect();
+    areas.sort_by(f32::total_cmp);
+    let mut half = areas.iter().sum::<f32>() / 2.0;
+    areas
+        .into_iter()
+        .find(|area| {
+            half -= area;
+            half <= 0.0
+        })
+        .unwrap_or(0.0)
+}
+
+/// The unexplained regions that are large and clearly outlined.
+pub fn one_offs(picture: &Picture, instances: &[Instance]) -> Vec<Instance> {
+    let things = picture.cover.map(|cover| cover == Cover::Thing);
+    let mut left = things.clone();
+    for instance in instances {
+        instance.shape.pixels(Vec2::ZERO, 1.0, (left.width, left.height)).paint(&mut left, false);
+    }
+    let left = left.opened(2).grown_into(&left, 2);
+    let usual = median(instances.iter().map(|instance| instance.shape.area));
+    let one_off = |region: &super::mask::Region| {
+        let area = region.area() as f32;
+        if area < (0.25 * usual).max(MIN_AREA_PX as f32) || 8 * region.border_contact(&left) > region.runs.len() * 2 {
+            return None;
+        }
+        let shape = snap(picture, &Shape::trace(region, Vec2::ZERO, 1.0)?, (-2, 1))?;
+        let count = shape.rim().count() as f32;
+        let closure = shape.rim().map(|rim| picture.outline_support(rim.at, rim.outward)).sum::<f32>() / count;
+        let salience = region.pixels().map(|at| picture.salience[at]).sum::<f32>() / area;
+        let evidence = ramp(closure, 0.7, 0.95) * ramp(salience, 0.2, 0.7);
+        (evidence > 0.4).then(|| Instance::new(picture, shape, [], 0.6 * evidence))?
+    };
+    left.regions(true, Touch::Sides).iter().filter_map(one_off).collect()
+}
+
+/// Drops what is far smaller than the other objects, unless it lies free and stands out.
+pub fn drop_specks(picture: &Picture, instances: &mut Vec<Instance>) {
+    let typical = typical_area(instances.iter().map(|instance| instance.shape.area));
+    instances.retain(|instance| {
+        let shape = &instance.shape;
+        let beyond = shape.rim().filter(|rim| picture.cover.nearest(rim.at + rim.outward * 3.0) == Some(Cover::Ground));
+        let exposure = beyond.count() as f32 / shape.rim().count() as f32;
+        let pixels = instance.visible.all(true);
+        let salience = pixels.pixels().map(|(x, y)| picture.salience[(x + instance.corner.x, y + instance.corner.y)]);
+        let salience = salience.sum::<f32>() / pixels.area() as f32;
+        let clarity = ramp(exposure, 0.2, 0.7) * ramp(salience, 0.4, 0.9) * instance.evidence;
+        shape.area > typical * (0.16 - 0.14 * clarity)
+    });
+}

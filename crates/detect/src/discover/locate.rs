@@ -1,0 +1,173 @@
+//! Stage 3: looks for a prototype at every position and angle, with the sweep of the template search.
+//!
+//! Edges alone are weak evidence in a heap, so half of the probes read how like the prototype's colours the picture is.
+
+use std::f32::consts::TAU;
+
+use glam::{Affine2, Mat2, Vec2, Vec3A};
+
+use super::align::{align, decompose};
+use super::grid::{Grid, point, ramp};
+use super::ground::Cover;
+use super::picture::{Picture, from_layer, to_layer};
+use super::prototype::{Prototype, spread};
+use super::tone::{Tone, colour_gap_squared};
+use crate::search::response::{FULL_RESPONSE, Response};
+use crate::search::sweep::{Peak, Probe, Reads, Sweep, even_angles, sweep};
+
+const COLOUR_PROBES: usize = 48;
+const MOST_COLOURS: usize = 6;
+/// A half-hidden copy scores at least this in the sweep.
+const MIN_SCORE: f32 = 0.36;
+/// How many of the best angles are tried at one place.
+const ANGLES_A_PLACE: usize = 3;
+/// Perspective changes a copy's size by at most this factor, and stretches it by at most this share.
+const MOST_GROWTH: f32 = 1.25;
+const MOST_SHEAR: f32 = 0.12;
+
+/// Poses at which the prototype may lie, most promising first. `wanted` says for each cell whether it still needs
+/// explaining.
+pub fn locate(picture: &Picture, prototype: &Prototype, wanted: &Grid<bool>) -> Vec<Affine2> {
+    let layer = prototype.sweep_layer();
+    let (pitch, centre) = ((1 << layer) as f32, prototype.shape.centre);
+    let (palette, mut probes) = colour_probes(prototype);
+    let edges = prototype.edges(layer);
+    probes.extend(spread(edges, 80).map(|edge| Probe::from(&edge)));
+    probes.iter_mut().for_each(|probe| probe.position = ((Vec2::from(probe.position) - centre) / pitch).into());
+
+    let orientations = picture.orientations(layer);
+    let colour = &picture.layers[layer].colour;
+    let place = |x, y| from_layer(point(x, y), layer);
+    let things = Grid::from_fn(colour.width, colour.height, |x, y| {
+        picture.cover.nearest(place(x, y)).is_some_and(|cover| cover != Cover::Ground)
+    });
+    let runs = things.all(true).runs;
+    let planes: Vec<Response> = palette
+        .iter()
+        .map(|&swatch| {
+            let mut plane = Response::zeros(orientations.layout());
+            for run in &runs {
+                let responses = &mut plane.row_mut(run.y)[run.start..run.end];
+                for (response, &seen) in responses.iter_mut().zip(&colour.row(run.y)[run.start..run.end]) {
+                    *response = (likeness(swatch, seen) * f32::from(FULL_RESPONSE)) as u8;
+                }
+            }
+            plane
+        })
+        .collect();
+    let open = Grid::from_fn(colour.width, colour.height, |x, y| {
+        picture.cell(place(x, y)).is_some_and(|cell| wanted.data[cell])
+    });
+    let look = open.dilated((0.6 * prototype.shape.radius / pitch) as usize).map(u8::from);
+    let peaks = sweep(&Sweep {
+        orientations,
+        fixed: &planes.iter().collect::<Vec<_>>(),
+        probes: &probes,
+        angles_rad: &even_angles(TAU, prototype.shape.radius / pitch, 1.4),
+        look: Some(&look.data),
+        min_score: MIN_SCORE,
+        max_peaks: usize::MAX,
+    });
+
+    let room = wanted.area() as f32 * 4.0 / prototype.shape.area;
+    let starts = thin(&peaks, prototype.shape.area.sqrt() / pitch, 24 + (5.0 * room) as usize);
+    let mut poses: Vec<Affine2> = Vec::new();
+    for peak in starts {
+        let turn = Mat2::from_angle(-peak.pose.angle_rad);
+        let start = Affine2::from_mat2_translation(turn, from_layer(peak.pose.center.into(), layer) - turn * centre);
+        if let Some(pose) = settle(picture, prototype, start) {
+            let is_same = |other: &Affine2| pose_gap(prototype, *other, pose) < 2.0;
+            if !poses.iter().rev().take(200).any(is_same) {
+                poses.push(pose);
+            }
+        }
+    }
+    poses
+}
+
+/// The farthest that any point of the prototype lies from itself under the two poses, roughly.
+pub fn pose_gap(prototype: &Prototype, a: Affine2, b: Affine2) -> f32 {
+    let centre = prototype.shape.centre;
+    a.transform_point2(centre).distance(b.transform_point2(centre))
+        + a.matrix2.x_axis.distance(b.matrix2.x_axis) * prototype.shape.radius
+}
+
+/// Aligns a rough pose, coarse to fine, and gives up as soon as it looks wrong.
+pub fn settle(picture: &Picture, prototype: &Prototype, start: Affine2) -> Option<Affine2> {
+    let top = prototype.sweep_layer();
+    if !is_plausible(picture, prototype, start, top) {
+        return None;
+    }
+    let mut pose = align(picture, top, prototype.edges(top), start, 2).0;
+    for layer in (0..=top.saturating_sub(1)).rev() {
+        let (aligned, matched) = align(picture, layer, prototype.edges(layer), pose, 2);
+        pose = aligned;
+        if matched < 0.22 {
+            return None;
+        }
+    }
+    let pose = align(picture, 0, prototype.edges(0), pose, 1).0;
+    let (_, scale, shear) = decompose(pose.matrix2);
+    (scale.max(1.0 / scale) < MOST_GROWTH && shear.length() < MOST_SHEAR).then_some(pose)
+}
+
+/// Whether little of the prototype lies on the ground.
+fn is_plausible(picture: &Picture, prototype: &Prototype, pose: Affine2, layer: usize) -> bool {
+    let is_lost = |&&(at, colour): &&(Vec2, Vec3A)| {
+        let at = pose.transform_point2(at);
+        let differs = || likeness(colour, picture.layers[layer].colour.sample(to_layer(at, layer))) < 0.7;
+        picture.cover.nearest(at).is_none_or(|cover| cover != Cover::Thing && differs())
+    };
+    prototype.swatches.iter().filter(is_lost).count() * 100 < prototype.swatches.len() * 38
+}
+
+/// How alike two colours are before any change of light has been fitted, from 0 to 1.
+#[inline]
+fn likeness(expected: Vec3A, seen: Vec3A) -> f32 {
+    let tolerance = 250.0 + 0.004 * expected.length_squared();
+    ramp(colour_gap_squared(expected, seen) / tolerance, 5.0, 1.0)
+}
+
+/// The prototype's commonest colours, and probes that read them.
+fn colour_probes(prototype: &Prototype) -> (Vec<Vec3A>, Vec<Probe>) {
+    let layer = prototype.sweep_layer();
+    let mut left: Vec<(Vec2, Vec3A)> =
+        spread(&prototype.swatches, COLOUR_PROBES).map(|(at, _)| (at, prototype.colour(at, layer))).collect();
+    let (mut palette, mut probes) = (Vec::new(), Vec::new());
+    while palette.len() < MOST_COLOURS {
+        let is_near = |a: Vec3A, b: Vec3A| likeness(a, b) > 0.85;
+        let followers = |colour: Vec3A| left.iter().filter(move |other| is_near(colour, other.1));
+        let Some(&(_, leader)) = left.iter().max_by_key(|swatch| followers(swatch.1).count()) else { break };
+        let mean = followers(leader).map(|swatch| swatch.1).sum::<Vec3A>() / followers(leader).count() as f32;
+        probes.extend(
+            followers(leader).map(|swatch| Probe { position: swatch.0.into(), reads: Reads::Fixed(palette.len()) }),
+        );
+        palette.push(Tone::SAME.apply(mean));
+        left.retain(|swatch| !is_near(leader, swatch.1));
+    }
+    (palette, probes)
+}
+
+/// The best `count` peaks, but only a few at one place, and none that is a faint echo of a better one close by.
+fn thin(peaks: &[Peak], size_px: f32, count: usize) -> Vec<Peak> {
+    let reach = (0.25 * size_px).max(2.0);
+    let mut buckets: std::collections::HashMap<(i32, i32), Vec<Peak>> = Default::default();
+    let mut kept = Vec::new();
+    for peak in peaks {
+        let at = Vec2::from(peak.pose.center);
+        let bucket = (at / (2.0 * reach) - 0.5).floor().as_ivec2();
+        let around = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, y)| buckets.get(&(bucket.x + x, bucket.y + y)));
+        let rivals =
+            around.into_iter().flatten().flatten().filter(|other| at.distance(other.pose.center.into()) < reach);
+        let (count_near, best) = rivals.fold((0, 0.0f32), |(count, best), other| (count + 1, best.max(other.score)));
+        if count_near < ANGLES_A_PLACE && peak.score > 0.88 * best {
+            let own = (at / (2.0 * reach)).floor().as_ivec2();
+            buckets.entry(own.into()).or_default().push(*peak);
+            kept.push(*peak);
+            if kept.len() == count {
+                break;
+            }
+        }
+    }
+    kept
+}

@@ -1,0 +1,26 @@
+//! Stage 2: several independent sources of prototypes.
+
+pub mod features;
+pub mod figures;
+pub mod motions;
+pub mod proposal;
+pub mod regions;
+
+use glam::Vec2;
+
+use super::picture::Picture;
+use super::shape::Shape;
+
+/// Nothing smaller is an object, in working pixels.
+pub const MIN_AREA_PX: usize = 50;
+
+/// How much an edge across `outward` at `at` speaks for an outline there, from 0 to 1.
+pub fn edge_evidence(picture: &Picture, at: Vec2, outward: Vec2) -> f32 {
+    let strength = picture.full().edge.sample(at).dot(outward).abs();
+    strength / (strength + 3.0 * picture.edge_floor + 2.0)
+}
+
+/// Moves an outline onto the edges near it.
+pub fn snap(picture: &Picture, shape: &Shape, reach_px: (i32, i32)) -> Option<Shape> {
+    shape.snapped(reach_px, |at, outward| edge_evidence(picture, at, outward))
+}

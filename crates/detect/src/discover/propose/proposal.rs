@@ -1,0 +1,98 @@
+//! A suggested outline, and which of many to try first.
+
+use glam::Vec2;
+use rayon::prelude::*;
+
+use crate::discover::grid::ramp;
+use crate::discover::ground::Cover;
+use crate::discover::nearby::Nearby;
+use crate::discover::picture::{CELL_PX, Picture};
+use crate::discover::prototype::Source;
+use crate::discover::shape::Shape;
+
+/// An outline that no other copy suggested needs this share of its length on edges.
+const MIN_CLOSURE: f32 = 0.72;
+
+pub struct Proposal {
+    pub shape: Shape,
+    pub source: Source,
+    /// The share of the outline that lies on an edge.
+    pub closure: f32,
+    pub solidity: f32,
+    /// The cells inside, in rising order.
+    pub cells: Vec<u32>,
+}
+
+impl Proposal {
+    pub fn new(picture: &Picture, shape: Shape, source: Source) -> Option<Self> {
+        let support = shape.rim().map(|rim| picture.outline_support(rim.at, rim.outward));
+        let closure = support.sum::<f32>() / shape.rim().count() as f32;
+        if closure < MIN_CLOSURE && matches!(source, Source::Outline | Source::Figure) {
+            return None;
+        }
+        let worth = &picture.worth;
+        let region = shape.pixels(Vec2::ZERO, CELL_PX as f32, (worth.width, worth.height));
+        let shown =
+            |cover| region.pixels().filter(|&(x, y)| picture.cover[(x * CELL_PX, y * CELL_PX)] == cover).count();
+        let is_thing = 6 * shown(Cover::Ground) < region.area() && 20 * shown(Cover::Thing) > region.area();
+        let cells = region.pixels().map(|(x, y)| (y * worth.width + x) as u32).collect();
+        is_thing.then(|| Self { solidity: shape.solidity(), shape, source, closure, cells })
+    }
+
+    /// Large and clean outlines come first, so that the parts of an object need no search of their own.
+    fn promise(&self) -> f32 {
+        let convexity = match self.source {
+            Source::Outline => 0.3 + 0.6 * ramp(self.solidity, 0.88, 0.98),
+            _ => 1.0,
+        };
+        self.shape.area * convexity * (0.05 + ramp(self.closure, 0.65, 0.97).powi(2))
+    }
+
+    fn shared(&self, other: &Self) -> usize {
+        let is_near = self.shape.centre.distance(other.shape.centre) < self.shape.radius.max(other.shape.radius);
+        if is_near {
+            3 * self.cells.iter().step_by(3).filter(|cell| other.cells.binary_search(cell).is_ok()).count()
+        } else {
+            0
+        }
+    }
+
+    fn repeats(&self, other: &Self) -> bool {
+        let (own, others) = (self.cells.len(), other.cells.len());
+        own.min(others) * 100 > own.max(others) * 88 && self.shared(other) * 100 > own.max(others) * 88
+    }
+}
+
+/// The distinct proposals, most promising first, without those that are only a clump of others.
+pub fn rank(picture: &Picture, shapes: Vec<(Shape, Source)>) -> Vec<Proposal> {
+    let mut all: Vec<_> =
+        shapes.into_par_iter().filter_map(|(shape, source)| Proposal::new(picture, shape, source)).collect();
+    all.sort_by(|a, b| b.promise().total_cmp(&a.promise()));
+    let (mut distinct, mut nearby) = (Vec::<Proposal>::new(), Nearby::new(picture));
+    for proposal in all {
+        if !nearby.around(&proposal.shape).into_iter().any(|other| proposal.repeats(&distinct[other])) {
+            nearby.insert(distinct.len(), &proposal.shape);
+            distinct.push(proposal);
+        }
+    }
+    let around = |own: &Proposal| nearby.around(&own.shape).into_iter().map(|other| &distinct[other]).collect();
+    let mut clumps = distinct.par_iter().map(|own| is_clump(own, around(own))).collect::<Vec<_>>().into_iter();
+    distinct.retain(|_| clumps.next() == Some(false));
+    distinct
+}
+
+/// Whether an outline with necks is filled by closed, convex ones of about one size, as touching sweets are.
+fn is_clump(whole: &Proposal, around: Vec<&Proposal>) -> bool {
+    if whole.solidity > 0.95 {
+        return false;
+    }
+    let mut parts: Vec<&Proposal> = Vec::new();
+    for part in around.into_iter().filter(|part| part.closure > 0.8 && part.solidity > 0.955) {
+        let (size, first) = (part.cells.len(), parts.first().map_or(0, |first| first.cells.len()));
+        let is_inside = size * 10 < whole.cells.len() * 7 && part.shared(whole) * 10 > size * 9;
+        if is_inside && 2 * size > first && parts.iter().all(|other| part.shared(other) * 5 < size) {
+            parts.push(part);
+        }
+    }
+    parts.len() > 1 && parts.iter().map(|part| part.cells.len()).sum::<usize>() * 100 > whole.cells.len() * 82
+}

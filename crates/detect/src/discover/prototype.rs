@@ -1,0 +1,139 @@
+//! A guess at one kind of object: an outline, and the colours inside it.
+//!
+//! A prototype keeps the coordinates of the place that it was cut from, so its source has the identity for a pose.
+
+use std::sync::OnceLock;
+
+use glam::{Vec2, Vec3A};
+
+use super::grid::{Grid, point};
+use super::mask::Mask;
+use super::picture::{LAYERS, Layer, PROBE_REACH_PX, Picture, from_layer, to_layer};
+use super::shape::{RimPoint, Shape};
+use crate::search::edges::EdgePoint;
+
+/// A prototype is swept on the smallest layer where a disc of its area has at least this radius, in pixels.
+const SWEEP_RADIUS_PX: f32 = 7.0;
+/// The numbers of outline points and of inner edge points that align a prototype, and of colours that test it.
+const RIM_POINTS: usize = 48;
+const INNER_POINTS: usize = 80;
+const SWATCHES: usize = 96;
+
+/// What suggested a prototype.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Source {
+    /// A region with only ground round it.
+    Island,
+    /// A closed, convex outline.
+    Outline,
+    /// A circle or a rectangle, completed from pieces of edge.
+    Figure,
+    /// The region where the picture agrees with its moved self.
+    Motion,
+    /// The consensus of aligned copies.
+    Consensus,
+}
+
+#[derive(Debug, Clone)]
+pub struct Prototype {
+    pub source: Source,
+    pub shape: Shape,
+    pub solidity: f32,
+    /// Where pixel (0, 0) of the planes lies.
+    pub origin: Vec2,
+    /// From full size down to the layer that the sweep uses.
+    pub layers: Vec<Layer>,
+    /// The pixels far enough from the outline not to be mixed with what lies outside.
+    pub interior: Mask,
+    /// An even sample of the interior: places and their colours.
+    pub swatches: Vec<(Vec2, Vec3A)>,
+    edges: [OnceLock<Vec<EdgePoint>>; LAYERS],
+    edge_floor: f32,
+}
+
+/// At most `count` of the items, evenly spread.
+pub fn spread<T: Copy>(items: &[T], count: usize) -> impl Iterator<Item = T> + '_ {
+    let count = count.min(items.len());
+    (0..count).map(move |index| items[(2 * index + 1) * items.len() / (2 * count)])
+}
+
+impl Prototype {
+    /// Cuts a shape out of the picture.
+    pub fn cut(picture: &Picture, shape: Shape, source: Source) -> Self {
+        let colour = &picture.full().colour;
+        let last = point(colour.width - 1, colour.height - 1);
+        Self::painted(shape, source, picture.edge_floor, |at| {
+            colour.nearest(at.clamp(Vec2::ZERO, last)).unwrap_or_default()
+        })
+    }
+
+    /// Fills a shape, and a margin round it, with the colours that `paint` gives.
+    pub fn painted(shape: Shape, source: Source, edge_floor: f32, paint: impl Fn(Vec2) -> Vec3A) -> Self {
+        let (low, high) = shape.bounds();
+        let origin = low.floor() - 3.0;
+        let size = (high - origin + 4.0).as_uvec2();
+        let colour = Grid::from_fn(size.x as usize, size.y as usize, |x, y| paint(origin + point(x, y)));
+        let inside = shape.mask(origin, &colour);
+        let mut interior = inside.eroded(2);
+        if 3 * interior.area() < inside.area() {
+            interior = inside.eroded(1);
+        }
+        let spacing = ((interior.area() / SWATCHES).isqrt()).max(1);
+        let rows = interior.all(true).runs.into_iter().filter(|run| run.y % spacing == 0);
+        let places = rows
+            .flat_map(|run| (run.start.next_multiple_of(spacing)..run.end).step_by(spacing).map(move |x| (x, run.y)));
+        let swatches: Vec<_> = places.map(|(x, y)| (origin + point(x, y), colour[(x, y)])).collect();
+
+        let disc_radius = (shape.area / std::f32::consts::PI).sqrt();
+        let by_area = (disc_radius / SWEEP_RADIUS_PX).log2().floor();
+        let by_reach = (shape.radius / PROBE_REACH_PX as f32).log2().ceil();
+        let sweep_layer = (by_area.max(by_reach) as usize).min(LAYERS - 1);
+        Self {
+            source,
+            solidity: shape.solidity(),
+            shape,
+            origin,
+            layers: Layer::pyramid(colour, sweep_layer + 1),
+            interior,
+            swatches: spread(&swatches, SWATCHES).collect(),
+            edges: Default::default(),
+            edge_floor,
+        }
+    }
+
+    pub fn sweep_layer(&self) -> usize {
+        self.layers.len() - 1
+    }
+
+    /// The colour and the edge at a place in the interior.
+    #[inline]
+    pub fn look(&self, at: Vec2) -> Option<(Vec3A, Vec2)> {
+        let (at, layer) = (at - self.origin, &self.layers[0]);
+        self.interior.nearest(at)?.then(|| (layer.colour.sample(at), layer.edge.sample(at)))
+    }
+
+    /// The colour at a place, as blurred as a layer shows it.
+    pub fn colour(&self, at: Vec2, layer: usize) -> Vec3A {
+        self.layers[layer].colour.sample(to_layer(at - self.origin, layer))
+    }
+
+    /// Points of the outline, then of the inner edges that show on a layer, in full-size coordinates.
+    pub fn edges(&self, layer: usize) -> &[EdgePoint] {
+        self.edges[layer].get_or_init(|| {
+            let rim: Vec<RimPoint> = self.shape.rim().collect();
+            let interior = self.interior.eroded((1 << layer) - 1);
+            let is_inner = |x, y| interior.nearest(from_layer(point(x, y), layer)) == Some(true);
+            let mut inner = self.layers[layer].crests(2.0 * self.edge_floor + 1.0, is_inner);
+            let mut strengths: Vec<f32> = inner.iter().map(|edge| edge.strength).collect();
+            // Keep the stronger half where there are plenty, and no more points than their length deserves.
+            let weakest = super::grid::quantile(&mut strengths, if inner.len() > 2 * INNER_POINTS { 0.4 } else { 0.0 });
+            inner.retain(|edge| edge.strength >= weakest);
+            let count = (inner.len() * RIM_POINTS * (1 << layer) / (2 * rim.len())).min(INNER_POINTS);
+            let place = |edge: EdgePoint| EdgePoint {
+                position: (from_layer(edge.position.into(), layer) + self.origin).into(),
+                ..edge
+            };
+            spread(&rim, RIM_POINTS).map(EdgePoint::from).chain(spread(&inner, count).map(place)).collect()
+        })
+    }
+}

@@ -1,0 +1,156 @@
+//! Stage 5: keeps the set of candidates that explains most at the least price.
+//!
+//! Each cell counts once, for the candidate that explains it best. A lazy greedy choice is followed by swaps.
+
+use std::collections::BinaryHeap;
+
+use super::candidate::{Candidate, Standing};
+use super::nearby::Nearby;
+use super::picture::Picture;
+
+/// No copy is hidden by more than this share, so two that share more are one object.
+const MOST_OVERLAP: f32 = 0.72;
+
+pub struct Selection<'a> {
+    pool: &'a [Candidate],
+    prices: Vec<f32>,
+    is_chosen: Vec<bool>,
+    chosen_nearby: Nearby,
+    /// For each cell and rim cell, the best gain among the chosen.
+    explained: Vec<f32>,
+}
+
+/// Whether two candidates cannot both be objects.
+fn conflict(a: &Candidate, b: &Candidate) -> bool {
+    let (small, large) = if a.shape.area < b.shape.area { (a, b) } else { (b, a) };
+    if small.shape.centre.distance(large.shape.centre) > large.shape.radius {
+        return false;
+    }
+    let (share, fit) = small.under(large);
+    let is_print = match small.standing {
+        Standing::Enclosed => fit > 0.6 || share > 0.85 && large.is_closed(),
+        Standing::Exposed => fit > 0.6,
+        Standing::Free => false,
+    };
+    share > MOST_OVERLAP && (is_print || share * small.shape.area > 0.6 * large.shape.area && large.credit + fit > 0.3)
+}
+
+impl<'a> Selection<'a> {
+    pub fn new(picture: &Picture, pool: &'a [Candidate]) -> Self {
+        let mut selection = Self {
+            pool,
+            prices: pool.iter().map(Candidate::price).collect(),
+            is_chosen: vec![false; pool.len()],
+            chosen_nearby: Nearby::new(picture),
+            explained: vec![0.0; 2 * picture.worth.data.len()],
+        };
+        selection.fill(0..pool.len());
+        selection.prune();
+        selection
+    }
+
+    pub fn chosen(&self) -> Vec<usize> {
+        (0..self.pool.len()).filter(|&index| self.is_chosen[index]).collect()
+    }
+
+    /// Tries the picture without each chosen candidate in turn, and keeps what does better.
+    pub fn improve(&mut self, picture: &Picture) {
+        let everyone = Nearby::of(picture, self.pool.iter().map(|candidate| &candidate.shape));
+        for index in self.chosen() {
+            let own = &self.pool[index];
+            self.remove(index);
+            let worth = self.margin(index);
+            // Parts explain as much as their whole does, and more outline besides.
+            let is_rival = |&other: &usize| {
+                let rival = &self.pool[other];
+                other != index
+                    && own.is_near(rival)
+                    && (rival.shape.area > 0.7 * own.shape.area || !conflict(own, rival))
+            };
+            let (added, gain) = self.fill(everyone.around(&own.shape).into_iter().filter(is_rival));
+            if gain <= worth {
+                added.into_iter().for_each(|other| self.remove(other));
+                self.add(index);
+            }
+        }
+        self.prune();
+        self.fill(0..self.pool.len());
+    }
+
+    /// What each chosen candidate alone explains, less its price, as a share of its potential.
+    pub fn margins(&mut self) -> Vec<(usize, f32)> {
+        self.chosen()
+            .into_iter()
+            .map(|index| (index, self.margin_of_chosen(index) / self.pool[index].potential))
+            .collect()
+    }
+
+    /// Adds the best of `offered` for as long as one pays. Returns those added and what they gained together.
+    fn fill(&mut self, offered: impl Iterator<Item = usize>) -> (Vec<usize>, f32) {
+        // Positive floats sort as their bits do.
+        let entry = |margin: f32, index: usize| (margin > 0.0).then_some((margin.to_bits(), index));
+        let fresh = offered.filter(|&index| !self.is_chosen[index]);
+        let mut queue: BinaryHeap<_> = fresh.filter_map(|index| entry(self.margin(index), index)).collect();
+        let (mut added, mut gain) = (Vec::new(), 0.0);
+        while let Some((_, index)) = queue.pop() {
+            let margin = self.margin(index);
+            let Some(current) = entry(margin, index) else { continue };
+            if queue.peek().is_some_and(|next| *next > current) {
+                queue.push(current);
+            } else if !self.neighbours(index).any(|other| conflict(&self.pool[index], &self.pool[other])) {
+                self.add(index);
+                added.push(index);
+                gain += margin;
+            }
+        }
+        (added, gain)
+    }
+
+    /// Drops the candidates that later ones have made needless, the least useful first.
+    fn prune(&mut self) {
+        let mut margins = self.margins();
+        margins.sort_by(|a, b| a.1.total_cmp(&b.1));
+        for (index, _) in margins.into_iter().take_while(|margin| margin.1 <= 0.0) {
+            if self.margin_of_chosen(index) <= 0.0 {
+                self.remove(index);
+            }
+        }
+    }
+
+    fn margin(&self, index: usize) -> f32 {
+        let new = |&(slot, gain): &(u32, f32)| (gain - self.explained[slot as usize]).max(0.0);
+        self.pool[index].gains.iter().map(new).sum::<f32>() - self.prices[index]
+    }
+
+    fn margin_of_chosen(&mut self, index: usize) -> f32 {
+        self.remove(index);
+        let margin = self.margin(index);
+        self.add(index);
+        margin
+    }
+
+    fn neighbours(&self, index: usize) -> impl Iterator<Item = usize> + use<'a> {
+        let (pool, own) = (self.pool, &self.pool[index]);
+        self.chosen_nearby.around(&own.shape).into_iter().filter(move |&other| own.is_near(&pool[other]))
+    }
+
+    fn add(&mut self, index: usize) {
+        self.is_chosen[index] = true;
+        self.chosen_nearby.insert(index, &self.pool[index].shape);
+        self.claim(index);
+    }
+
+    fn remove(&mut self, index: usize) {
+        self.is_chosen[index] = false;
+        self.chosen_nearby.remove(index, &self.pool[index].shape);
+        self.pool[index].gains.iter().for_each(|&(slot, _)| self.explained[slot as usize] = 0.0);
+        self.neighbours(index).for_each(|other| self.claim(other));
+    }
+
+    fn claim(&mut self, index: usize) {
+        for &(slot, gain) in &self.pool[index].gains {
+            let best = &mut self.explained[slot as usize];
+            *best = best.max(gain);
+        }
+    }
+}
