@@ -5,8 +5,10 @@
 //! 1. [`scan`] sweeps them over a small layer of the picture, at every position and angle.
 //! 2. [`verify`] follows each peak down the pyramid, refines its pose and scores it on edges, shading and colour.
 //! 3. [`select`] gives each edge of the picture to the best hit that claims it.
+//! 4. [`consensus`] takes a second look where the copies differ much among themselves.
 #![allow(dead_code)]
 
+mod consensus;
 mod contour;
 pub(crate) mod edges;
 pub(crate) mod gradient;
@@ -28,7 +30,8 @@ use image::RgbImage;
 use rayon::prelude::*;
 
 use self::scene::{Pyramids, Scene};
-use self::verify::{Hit, polish};
+use self::select::Selection;
+use self::verify::{Demands, Hit, polish};
 use crate::geometry::Pose;
 use crate::{Cancel, Error};
 pub use options::FindOptions;
@@ -84,16 +87,7 @@ pub fn find_all(templates: &[Template], image: &RgbImage, cancel: &Cancel) -> Re
     let pyramids = Pyramids::new(image, &fitting);
     let scenes: Vec<Scene> = fitting.iter().map(|template| pyramids.scene(image, template)).collect();
 
-    let rivals = |(index, scene): (usize, &Scene)| {
-        // Light may change a copy's colours, but among templates of one shape they are all there is to go by.
-        let tone_gap = |hit: &Hit| if scenes.len() > 1 { scene.template.swatches.gap(image, &hit.pose) } else { 0.0 };
-        let hits = scan::scan(scene, cancel).into_iter();
-        hits.map(|hit| (index, Hit { merit: hit.merit - tone_gap(&hit), ..hit })).collect::<Vec<_>>()
-    };
-    let mut hits: Vec<(usize, Hit)> = scenes.par_iter().enumerate().flat_map_iter(rivals).collect();
-    cancel.check()?;
-    hits.sort_by(|a, b| b.1.merit.total_cmp(&a.1.merit));
-    let mut copies = select::select(&scenes, hits);
+    let mut copies = copies(&scenes, image, cancel)?;
     copies.sort_by(|a, b| b.1.confidence.total_cmp(&a.1.confidence));
 
     let mut counts = vec![0; scenes.len()];
@@ -106,6 +100,32 @@ pub fn find_all(templates: &[Template], image: &RgbImage, cancel: &Cancel) -> Re
     }
     let report = |&(index, ref hit, is_best): &(usize, Hit, bool)| object(&scenes[index], hit, labels[index], is_best);
     Ok(ranked.par_iter().with_min_len(4).map(report).collect())
+}
+
+/// One hit for each copy, with the index of its scene.
+fn copies(scenes: &[Scene], image: &RgbImage, cancel: &Cancel) -> Result<Vec<(usize, Hit)>, Error> {
+    let rivals = |(index, scene): (usize, &Scene)| {
+        // Light may change a copy's colours, but among templates of one shape they are all there is to go by.
+        let tone_gap = |hit: &Hit| if scenes.len() > 1 { scene.template.swatches.gap(image, &hit.pose) } else { 0.0 };
+        let hits = scan::scan(scene, cancel).into_iter();
+        hits.map(|hit| (index, Hit { merit: hit.merit - tone_gap(&hit), ..hit })).collect::<Vec<_>>()
+    };
+    let mut hits: Vec<(usize, Hit)> = scenes.par_iter().enumerate().flat_map_iter(rivals).collect();
+    hits.sort_by(|a, b| b.1.merit.total_cmp(&a.1.merit));
+    let mut selection = Selection::new(scenes, image.dimensions());
+    for (index, hit) in hits {
+        cancel.check()?;
+        selection.offer(index, hit);
+    }
+
+    for (index, scene) in scenes.iter().enumerate() {
+        let sure: Vec<Hit> = selection.kept.iter().filter(|kept| kept.0 == index).map(|kept| kept.1).collect();
+        if consensus::copies_vary(scene, &sure) {
+            let doubtful = scan::scan(&Scene { demands: Demands::DOUBTFUL, ..*scene }, cancel);
+            consensus::admit(scene, &sure, doubtful).into_iter().for_each(|hit| selection.offer(index, hit));
+        }
+    }
+    cancel.check().map(|()| selection.kept)
 }
 
 fn object(scene: &Scene, hit: &Hit, label: u32, representative: bool) -> Object {

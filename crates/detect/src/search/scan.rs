@@ -19,11 +19,8 @@ use crate::search::edges::EdgePoint;
 const TILE_PX: [usize; 2] = [248, 120];
 /// A step of angle or of scale moves the template's rim by about this much.
 const STEP_PX: f32 = 1.5;
-/// A copy may score this much less in the sweep than in the end, since its pose is rough there.
-const SWEEP_ALLOWANCE: f32 = 0.15;
-const LEAST_SWEEP_SCORE: f32 = 0.25;
-/// At one place, only this many angles are followed up, and none that lags the best by more than the share.
-const RIVALS: (u8, f32) = (8, 0.25);
+/// At one place, no angle is followed up that lags the best by more than this share.
+const MOST_LAG: f32 = 0.25;
 
 /// One sweep over all positions and angles.
 struct Pass {
@@ -91,10 +88,14 @@ fn scan_octave(scene: &Scene, scales: &[f32], cancel: &Cancel) -> Vec<Hit> {
                 probes: &pass.probes,
                 angles_rad: &pass.angles_rad,
                 look: None,
-                min_score: (template.min_score - SWEEP_ALLOWANCE).max(LEAST_SWEEP_SCORE),
+                min_score: scene.demands.sweep_score,
                 max_peaks: usize::MAX,
             };
-            let peaks = without_echoes(sweep_within(&job, x.owned.clone(), y.owned.clone()), layout);
+            let peaks = without_echoes(
+                sweep_within(&job, x.owned.clone(), y.owned.clone()),
+                layout,
+                scene.demands.angles_a_place,
+            );
             hits.par_extend(peaks.par_iter().with_min_len(16).filter_map(|peak| {
                 let center = along(peak.pose.center, [x.seen.start as f32, y.seen.start as f32], 1.0);
                 let start = Pose { center, scale: pass.scale * view.zoom, ..peak.pose };
@@ -127,7 +128,7 @@ fn cut(length: usize, usual: usize, margin: usize) -> Vec<Strip> {
 }
 
 /// Drops the lesser of many peaks at one place. `peaks` come best first.
-fn without_echoes(mut peaks: Vec<Peak>, layout: Layout) -> Vec<Peak> {
+fn without_echoes(mut peaks: Vec<Peak>, layout: Layout, angles_a_place: u8) -> Vec<Peak> {
     const CELL_PX: usize = 2;
     let columns = layout.width / CELL_PX + 3;
     // For each cell, the number of kept peaks in and beside it, and the best of their scores in a byte.
@@ -135,7 +136,7 @@ fn without_echoes(mut peaks: Vec<Peak>, layout: Layout) -> Vec<Peak> {
     peaks.retain(|peak| {
         let [x, y] = peak.pose.center.map(|value| value as usize / CELL_PX);
         let (count, best) = cells[(y + 1) * columns + x + 1];
-        let is_kept = count < RIVALS.0 && peak.score * 255.0 >= f32::from(best) * (1.0 - RIVALS.1);
+        let is_kept = count < angles_a_place && peak.score * 255.0 >= f32::from(best) * (1.0 - MOST_LAG);
         for near in (0..9).filter(|_| is_kept) {
             let (count, best) = &mut cells[(y + near / 3) * columns + x + near % 3];
             (*count, *best) = (count.saturating_add(1), (*best).max((peak.score * 255.0) as u8));

@@ -4,6 +4,7 @@ use image::RgbImage;
 
 use super::layer::{Layer, Pyramid};
 use super::template::{Stage, Template};
+use super::verify::Demands;
 use crate::geometry::Pose;
 
 /// The pyramids of a picture, which all templates share.
@@ -33,7 +34,13 @@ impl Pyramids {
         let in_colour = template.swatches.has_colour();
         let pyramid = if in_colour { &self.colour } else { &self.grey };
         let pyramid = pyramid.as_ref().expect("the pyramids were built for this template");
-        Scene { image, pyramid, template, compares_colour: in_colour && self.has_colour }
+        Scene {
+            image,
+            pyramid,
+            template,
+            demands: Demands::sure(template.min_score),
+            compares_colour: in_colour && self.has_colour,
+        }
     }
 }
 
@@ -53,6 +60,7 @@ pub(super) struct Scene<'a> {
     pub image: &'a RgbImage,
     pub pyramid: &'a Pyramid,
     pub template: &'a Template,
+    pub demands: Demands,
     /// False if the template has no colour, or if the picture comes from a monochrome camera.
     pub compares_colour: bool,
 }

@@ -1,37 +1,58 @@
 //! One hit a copy.
 //!
 //! An edge of the picture belongs to one object. Hits are taken best first, and each claims its edges; a later hit
-//! counts only if it has enough edges of its own. Boxes play no part, so copies that really overlap are all kept.
+//! counts only if it has enough edges of its own. So copies that really overlap are all kept.
 
-use std::f32::consts::PI;
+use std::collections::HashMap;
 
 use super::scene::Scene;
 use super::verify::Hit;
-use crate::geometry::{Point, along, distance, dot, length};
+use crate::geometry::{Point, along, distance, dot};
 
 /// A hit must have this share of its visible edges to itself.
 const LEAST_OWN_SHARE: f32 = 0.6;
+/// If more than the first share of a hit lies on a better one, its own edges must give it the second as confidence.
+/// Rings that nearly coincide manage that, and a second reading of one object does not.
+const COVERED: (f32, f32) = (0.7, 0.7);
 /// Edge directions are told apart in this many steps over half a turn.
 const DIRECTIONS: u32 = 8;
 
-/// The hits that stand for a copy each, with the index of their scene. `hits` come best first.
-pub(super) fn select(scenes: &[Scene], hits: Vec<(usize, Hit)>) -> Vec<(usize, Hit)> {
-    let pitches = hits.iter().map(|(index, hit)| pitch(&scenes[*index], hit));
-    let Some(cell_px) = pitches.reduce(f32::min) else { return hits };
-    let mut claims = Claims::new(scenes[0].image.dimensions(), cell_px.max(2.0));
-    let mut kept: Vec<(usize, Hit)> = Vec::new();
-    for (index, hit) in hits {
-        let scene = &scenes[index];
-        let overlaps = |limit: f64| {
-            kept.iter().any(|(other, better)| f64::from(overlap((scene, &hit), (&scenes[*other], better))) > limit)
-        };
-        if claims.own_share(scene, &hit) >= LEAST_OWN_SHARE && !scene.template.options.max_overlap.is_some_and(overlaps)
-        {
-            claims.claim(scene, &hit);
-            kept.push((index, hit));
+/// Takes hits in the order given and keeps those that stand for a further copy.
+pub(super) struct Selection<'a> {
+    scenes: &'a [Scene<'a>],
+    claims: Claims,
+    /// Each with the index of its scene.
+    pub kept: Vec<(usize, Hit)>,
+    /// Indices into `kept`, by place. Copies that overlap are in the same bucket or in neighbouring ones.
+    buckets: HashMap<[i32; 2], Vec<usize>>,
+    bucket_px: f32,
+}
+
+impl<'a> Selection<'a> {
+    pub fn new(scenes: &'a [Scene<'a>], picture: (u32, u32)) -> Self {
+        let templates = || scenes.iter().map(|scene| (scene.template, scene.template.options.scales()));
+        let pitches = templates().map(|(template, [least, _])| (1 << template.judged().level) as f32 * least);
+        let radii = templates().map(|(template, [_, most])| template.radius * most);
+        let claims = Claims::new(picture, pitches.fold(f32::MAX, f32::min).max(2.0));
+        Self { scenes, claims, kept: Vec::new(), buckets: HashMap::new(), bucket_px: 2.0 * radii.fold(1.0, f32::max) }
+    }
+
+    pub fn offer(&mut self, index: usize, hit: Hit) {
+        let scene = &self.scenes[index];
+        let [x, y] = hit.pose.center.map(|value| (value / self.bucket_px).floor() as i32);
+        let near = (0..9).filter_map(|n| self.buckets.get(&[x + n % 3 - 1, y + n / 3 - 1])).flatten();
+        let near = near.map(|&kept| (&self.scenes[self.kept[kept].0], &self.kept[kept].1));
+        let overlap = near.map(|better| overlap((scene, &hit), better)).fold(0.0, f32::max);
+        if scene.template.options.max_overlap.is_some_and(|most| f64::from(overlap) > most) {
+            return;
+        }
+        let least_share = if overlap > COVERED.0 { COVERED.1 / hit.confidence } else { LEAST_OWN_SHARE };
+        if least_share <= 1.0 && self.claims.own_share(scene, &hit) >= least_share {
+            self.claims.claim(scene, &hit);
+            self.buckets.entry([x, y]).or_default().push(self.kept.len());
+            self.kept.push((index, hit));
         }
     }
-    kept
 }
 
 /// The size, in the picture, of a pixel of the stage that gave the score.
@@ -93,17 +114,15 @@ impl Claims {
 }
 
 fn bit([x, y]: Point) -> u8 {
-    // A stand-in for the angle that rises with it, from 0 to π, and needs no arc tangent.
-    let angle = (1.0 - x * y.signum() / (x.abs() + y.abs())) * PI / 2.0;
-    1 << ((angle / PI * DIRECTIONS as f32) as u32 % DIRECTIONS)
+    // This rises with the angle, from 0 to 2 over half a turn, and needs no arc tangent.
+    let turn = 1.0 - x * y.signum() / (x.abs() + y.abs());
+    1 << ((turn / 2.0 * DIRECTIONS as f32) as u32 % DIRECTIONS)
 }
 
 /// The share of a copy that lies within the convex hull of another.
 fn overlap((scene, hit): (&Scene, &Hit), (other_scene, other): (&Scene, &Hit)) -> f32 {
-    let radius = |scene: &Scene, hit: &Hit| {
-        scene.template.hull.iter().map(|&corner| length(corner)).fold(0.0, f32::max) * hit.pose.scale
-    };
-    if distance(hit.pose.center, other.pose.center) > radius(scene, hit) + radius(other_scene, other) {
+    let reach = scene.template.radius * hit.pose.scale + other_scene.template.radius * other.pose.scale;
+    if distance(hit.pose.center, other.pose.center) > reach {
         return 0.0;
     }
     let (transform, hull) = (other.pose.inverse().compose(&hit.pose).transform(), &other_scene.template.hull);

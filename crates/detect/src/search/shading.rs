@@ -51,6 +51,13 @@ impl Shading {
         Self { batches: places.chunks(BATCH).map(batch).collect() }
     }
 
+    /// Where the samples lie.
+    pub fn places(&self) -> impl Iterator<Item = Point> + '_ {
+        self.batches.iter().flat_map(|SampleBatch { position: [x, y], present, .. }| {
+            (0..BATCH).filter(|&lane| present[lane] > 0.0).map(|lane| [x[lane], y[lane]])
+        })
+    }
+
     /// The correlation with the part that lies in the picture, from -1 to 1. Gain and offset do not change it.
     pub fn likeness(&self, layer: &Layer, pose: &Pose, polarity: Polarity) -> f32 {
         let Moments { own, seen, shared } = dispatch!(Level::new(), simd => moments(simd, self, layer, pose));

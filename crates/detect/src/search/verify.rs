@@ -1,6 +1,6 @@
 //! Follows one peak of the sweep down the pyramid, and gives up on it as early as it can.
 
-use super::contour::Polarity;
+use super::contour::{Polarity, Support};
 use super::refine::{Refinement, refine};
 use super::scene::{Scene, octave};
 use super::template::Stage;
@@ -8,14 +8,39 @@ use crate::geometry::{Pose, wrap_angle};
 
 /// The share of the confidence that comes from edges. The rest comes from the values between them.
 const EDGE_WEIGHT: f32 = 0.6;
-/// How far below the cut a copy may be at the sweep's level, before and after its first refinement.
-const ALLOWANCES: [f32; 2] = [0.15, 0.08];
+/// The values may raise the score only this far above the edges': flat areas and broad shading match many things.
+const MOST_LIKENESS_LEAD: f32 = 0.15;
+/// How far below the cut a copy may be in the sweep, at the peak's pose, and after its first refinement.
+const ALLOWANCES: [f32; 3] = [0.13, 0.1, 0.05];
 /// A copy needs this share of its edges in the picture.
 const LEAST_INSIDE: f32 = 0.5;
 /// With the first share of its coloured areas right, a copy has no confidence; with the second it loses none.
 const COLOUR_SHARES: [f32; 2] = [0.0, 0.5];
+/// A copy whose rim is within this of the template's has the same size.
+const SAME_SIZE_PX: f32 = 0.25;
 /// A measured angle may lie this far outside the wanted range.
 const ANGLE_SLACK_RAD: f32 = 0.02;
+
+/// What a peak needs to become a hit.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Demands {
+    pub score: f32,
+    pub sweep_score: f32,
+    /// The least correlation of the values at the peak's pose.
+    likeness: f32,
+    /// How many of the best angles are followed up at one place.
+    pub angles_a_place: u8,
+}
+
+impl Demands {
+    /// For hits that need further evidence. Very many peaks pass the sweep, so their values must weed them out.
+    pub const DOUBTFUL: Self = Self { score: 0.3, sweep_score: 0.42, likeness: 0.5, angles_a_place: 3 };
+
+    pub fn sure(score: f32) -> Self {
+        // Noise scores about 0.2 in the sweep.
+        Self { score, sweep_score: (score - ALLOWANCES[0]).max(0.25), likeness: -1.0, angles_a_place: 8 }
+    }
+}
 
 /// A pose that scores well enough.
 #[derive(Debug, Clone, Copy)]
@@ -31,17 +56,18 @@ pub(super) struct Hit {
 }
 
 fn blend(edges: f32, likeness: f32) -> f32 {
-    EDGE_WEIGHT * edges + (1.0 - EDGE_WEIGHT) * likeness.max(0.0)
+    EDGE_WEIGHT * edges + (1.0 - EDGE_WEIGHT) * likeness.min(edges + MOST_LIKENESS_LEAD).max(0.0)
 }
 
 pub(super) fn verify(scene: &Scene, start: Pose, polarity: Polarity, sweep_score: f32) -> Option<Hit> {
     let (template, top) = (scene.template, &scene.template.stages[0]);
-    let mut trial = Trial { scene, pose: start, polarity };
-    if blend(sweep_score, trial.likeness(top)) < template.min_score - ALLOWANCES[0] {
+    let mut trial = Trial::new(scene, start, polarity);
+    let (demands, likeness) = (&scene.demands, trial.likeness(top));
+    if likeness < demands.likeness || blend(sweep_score, likeness) < demands.score - ALLOWANCES[1] {
         return None;
     }
     trial.refine(top, 1, 1.0);
-    if blend(trial.support(top).score(), trial.likeness(top)) < template.min_score - ALLOWANCES[1] {
+    if blend(trial.support(top).score(), trial.likeness(top)) < demands.score - ALLOWANCES[2] {
         return None;
     }
 
@@ -52,7 +78,7 @@ pub(super) fn verify(scene: &Scene, start: Pose, polarity: Polarity, sweep_score
     trial.refine(judged, 2, 1.0);
     let support = trial.support(judged);
     let confidence = blend(support.score(), trial.likeness(judged)) * trial.colour_factor();
-    if confidence < template.min_score || support.inside < LEAST_INSIDE {
+    if confidence < demands.score || support.inside < LEAST_INSIDE {
         return None;
     }
     finer.for_each(|stage| trial.refine(stage, 1, 1.0));
@@ -63,9 +89,15 @@ pub(super) fn verify(scene: &Scene, start: Pose, polarity: Polarity, sweep_score
 
 /// The final pose, from all the points of the finest stage.
 pub(super) fn polish(scene: &Scene, hit: &Hit) -> Pose {
-    let (mut trial, detail) = (Trial { scene, pose: hit.pose, polarity: hit.polarity }, &scene.template.detail);
+    let (mut trial, detail) = (Trial::new(scene, hit.pose, hit.polarity), &scene.template.detail);
     if detail.level as isize + octave(hit.pose.scale) >= 0 {
         trial.refine(detail, 1, 1.0);
+        // A rigid fit is more precise, so a copy keeps the template's size unless it clearly has another.
+        let growth_px = (trial.pose.scale - 1.0).abs() * detail.contour.radius;
+        if growth_px < SAME_SIZE_PX && scene.template.options.scale.is_none() {
+            trial.scales = [1.0; 2];
+        }
+        trial.refine(detail, 1, 0.7);
         trial.refine(detail, 1, 0.7);
     }
     trial.turn_into_range().map_or(hit.pose, |()| trial.pose)
@@ -75,17 +107,23 @@ struct Trial<'a> {
     scene: &'a Scene<'a>,
     pose: Pose,
     polarity: Polarity,
+    /// The least and the greatest scale.
+    scales: [f32; 2],
 }
 
-impl Trial<'_> {
+impl<'a> Trial<'a> {
+    fn new(scene: &'a Scene, pose: Pose, polarity: Polarity) -> Self {
+        Self { scene, pose, polarity, scales: scene.template.options.scales() }
+    }
+
     fn refine(&mut self, stage: &Stage, reach_px: usize, tolerance_px: f32) {
         let view = self.scene.view(stage, self.pose.scale);
-        let scales = self.scene.template.options.scales().map(|scale| scale * view.zoom);
+        let scales = self.scales.map(|scale| scale * view.zoom);
         let how = Refinement { reach_px, tolerance_px, polarity: self.polarity, scales };
         self.pose = view.restore(&refine(&stage.contour, view.layer, &view.reduce(&self.pose), &how));
     }
 
-    fn support(&self, stage: &Stage) -> super::contour::Support {
+    fn support(&self, stage: &Stage) -> Support {
         let view = self.scene.view(stage, self.pose.scale);
         stage.contour.support(view.layer, &view.reduce(&self.pose), self.polarity)
     }

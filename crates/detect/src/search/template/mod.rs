@@ -19,7 +19,7 @@ use super::contour::Contour;
 use super::edges::EdgePoint;
 use super::shading::Shading;
 use crate::Error;
-use crate::geometry::{Point, along, distance};
+use crate::geometry::{Point, along, distance, length};
 
 /// The least radius of the edges at the sweep's level, for levels 0, 1, 2 and beyond. A finer level is safer, and from
 /// the third on it costs next to nothing.
@@ -30,8 +30,8 @@ const LEAST_POINTS: (usize, usize) = (20, 6);
 const MOST_FINE_RADIUS_PX: f32 = 256.0;
 /// The numbers of edge points for the sweep, for the later stages, and for the final pose.
 const POINTS: [usize; 3] = [64, 96, 384];
-/// The numbers of values that a stage compares, and that settle which of two rival poses or templates is right.
-const SAMPLES: [usize; 2] = [192, 3000];
+/// The numbers of values that the same three compare. The last settle which of two rival poses or templates is right.
+const SAMPLES: [usize; 3] = [96, 256, 3000];
 
 /// A template at one level.
 #[derive(Debug, Clone)]
@@ -58,6 +58,8 @@ pub struct Template {
     pub(super) center: Point,
     /// The convex hull of its pixels' centres.
     pub(super) hull: Vec<Point>,
+    /// The distance of its farthest corner.
+    pub(super) radius: f32,
     /// The width and height of the part that the mask covers.
     pub(super) size: (u32, u32),
 }
@@ -83,7 +85,7 @@ impl Template {
         let stages: Vec<_> = tracings
             .iter()
             .enumerate()
-            .map(|(index, tracing)| stage(tracing, POINTS[index.min(1)], SAMPLES[0]))
+            .map(|(index, tracing)| stage(tracing, POINTS[index.min(1)], SAMPLES[index.min(1)]))
             .collect();
 
         let judged = judged_index(stages.len());
@@ -92,15 +94,19 @@ impl Template {
         let from_origin = |point: &EdgePoint| EdgePoint { position: along(point.position, origin, -1.0), ..*point };
         let corners: Vec<_> = region.row_ends().map(|(x, y)| Corner::new(i64::from(x), i64::from(y))).collect();
         let hull = imageproc::geometry::convex_hull(corners).into_iter();
+        let hull: Vec<_> = hull.map(|corner| along([corner.x as f32, corner.y as f32], pivot, -1.0)).collect();
         Ok(Self {
             options: options.clone(),
-            detail: stage(&tracings[tracings.len() - 1], POINTS[2], SAMPLES[1]),
+            detail: stage(&tracings[tracings.len() - 1].clear_of_the_border(&canvas), POINTS[2], SAMPLES[2]),
             edges: tracings[judged].points().map(from_origin).collect(),
             swatches: swatches.counted_from(pivot),
             symmetry: Symmetry::of(&canvas, *level, contour, origin),
-            min_score: options.min_score.unwrap_or(0.6) as f32,
+            min_score: options
+                .min_score
+                .map_or_else(|| default_min_score(&tracings[judged], contour), |score| score as f32),
             center: along([image.width(), image.height()].map(|side| (side - 1) as f32 / 2.0), pivot, -1.0),
-            hull: hull.map(|corner| along([corner.x as f32, corner.y as f32], pivot, -1.0)).collect(),
+            radius: hull.iter().map(|&corner| length(corner)).fold(0.0, f32::max),
+            hull,
             size: (region.bounds.width(), region.bounds.height()),
             stages,
         })
@@ -160,4 +166,13 @@ fn shows_the_shape(tracing: &Tracing, canvas: &Canvas, region: &Region) -> bool 
     tracing.len() >= LEAST_POINTS.0
         && radius >= SWEEP_RADII_PX[tracing.level.min(3)]
         && (is_slender || short_side >= 6.0 && 2 * thin <= rim.len())
+}
+
+/// The smaller and the plainer a template, the more of it chance can supply, and the more of a copy must show.
+fn default_min_score(tracing: &Tracing, contour: &Contour) -> f32 {
+    let share_below = |value: f32, [least, most]: [f32; 2]| ((most - value) / (most - least)).clamp(0.0, 1.0);
+    // The edges of a disc or a rectangle are about six radii long.
+    let plainness = share_below(tracing.len() as f32 / contour.radius, [6.0, 12.0]);
+    let smallness = share_below(contour.radius * (1 << tracing.level) as f32, [16.0, 40.0]);
+    0.58 + 0.09 * plainness.max(smallness) + 0.05 * smallness
 }

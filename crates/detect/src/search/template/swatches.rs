@@ -91,15 +91,18 @@ impl Swatches {
         self.all.iter().map(|&(at, _)| at)
     }
 
-    /// The share of the coloured areas that have their colour in the picture.
+    /// The share of the coloured areas that have their colour in the picture. Vivid ones count most.
     pub fn agreement(&self, image: &RgbImage, pose: &Pose) -> f32 {
-        let agrees = |(own, seen): (&Rgb<u8>, &Rgb<u8>)| {
+        let (mut agreeing, mut all) = (0.0, 0.0);
+        for (own, seen) in pairs(&self.coloured, image, pose) {
+            let weight = Tint::of(own).gap(Tint::GREY).powi(2);
             // Compared at one brightness, since a dim copy's tints are paler.
-            let gain = (brightness(seen) / brightness(own).max(1.0)).min(1.0);
+            let gain = (brightness(seen) / brightness(own).max(1.0)).clamp(0.3, 1.0);
             let own = Tint::of(&Rgb(own.0.map(|part| (f32::from(part) * gain) as u8)));
-            f32::from(own.gap(Tint::of(seen)) < TOLERANCE.0 + TOLERANCE.1 * own.gap(Tint::GREY))
-        };
-        mean(pairs(&self.coloured, image, pose).map(agrees)).unwrap_or(1.0)
+            let agrees = own.gap(Tint::of(seen)) < TOLERANCE.0 + TOLERANCE.1 * own.gap(Tint::GREY);
+            (agreeing, all) = (agreeing + weight * f32::from(agrees), all + weight);
+        }
+        if all > 0.0 { agreeing / all } else { 1.0 }
     }
 
     /// How far the picture's tints and brightness are from the template's: 0 if the same, about 1 if nothing like.
@@ -108,7 +111,9 @@ impl Swatches {
             let exposure = ((brightness(seen) + DARK) / (brightness(own) + DARK)).ln().abs();
             (4.0 * Tint::of(own).gap(Tint::of(seen)) + 0.4 * exposure).min(1.0)
         };
-        mean(pairs(&self.all, image, pose).map(gap)).unwrap_or(0.0)
+        let (sum, count) =
+            pairs(&self.all, image, pose).fold((0.0, 0u16), |(sum, count), pair| (sum + gap(pair), count + 1));
+        sum / f32::from(count.max(1))
     }
 }
 
@@ -123,9 +128,4 @@ fn pairs<'a>(
         let [x, y] = transform.apply(*at).map(|value| (value + 1.5) as u32).map(|value| value.wrapping_sub(1));
         Some((own, image.get_pixel_checked(x, y)?))
     })
-}
-
-fn mean(values: impl Iterator<Item = f32>) -> Option<f32> {
-    let (sum, count) = values.fold((0.0, 0u16), |(sum, count), value| (sum + value, count + 1));
-    (count > 0).then(|| sum / f32::from(count))
 }

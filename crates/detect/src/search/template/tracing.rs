@@ -38,6 +38,17 @@ impl Tracing {
         Self { level, inner: inner_edges(canvas, level), outline }
     }
 
+    /// Without the points that the template's border displaces, if enough others remain.
+    pub fn clear_of_the_border(&self, canvas: &Canvas) -> Self {
+        let frame = canvas.frame(self.level, (2 << self.level) as f32);
+        let inner: Vec<_> = self.inner.iter().copied().filter(|point| is_within(frame, point.position)).collect();
+        if 2 * inner.len() < self.inner.len() {
+            self.clone()
+        } else {
+            Self { inner, outline: self.outline.clone(), ..*self }
+        }
+    }
+
     pub fn points(&self) -> impl Iterator<Item = &EdgePoint> {
         self.inner.iter().chain(&self.outline)
     }
