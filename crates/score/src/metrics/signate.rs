@@ -1,0 +1,46 @@
+//! SIGNATE: the mean over images of an unsmoothed AP, with classes ignored.
+
+use rayon::prelude::*;
+
+use super::{cap_note, only_class};
+use crate::curve::{Hits, mean};
+use crate::job::{Fate, Job};
+use crate::matching::{ALL_SIZES, Choice, Matcher, Rule};
+use crate::{Curve, ImageScore, Score};
+
+pub fn measure(job: &Job) -> Score {
+    let cap = job.options.max_detections;
+    let rule = Rule {
+        choice: Choice::Signate,
+        thresholds: job.iou.as_slice(),
+        bands: &[ALL_SIZES],
+        cap: cap.unwrap_or(usize::MAX),
+    };
+    let with_truth = job.images.par_iter().filter(|pair| !pair.truths.is_empty());
+    let scored = with_truth.map_init(
+        || Matcher::new(job, &rule),
+        |matcher, pair| {
+            let (mut ranked, mut fates) =
+                (Vec::with_capacity(pair.results.len()), vec![Fate::IGNORED; pair.results.len()]);
+            matcher.match_image(pair, |index, detection, fate| {
+                ranked.push((detection.confidence, detection.hits != 0));
+                fates[index] = fate;
+            });
+            let value = Hits::of(&ranked, pair.truths.len()).unsmoothed_ap();
+            let image =
+                job.options.pairings.then(|| ImageScore { value: Some(value), ..job.describe(pair, &fates, |_| true) });
+            (value, (pair.results.len() - ranked.len(), (ranked, image)))
+        },
+    );
+    let (values, (cuts, (ranked, images))): (Vec<_>, (Vec<_>, (Vec<_>, Vec<_>))) = scored.collect();
+
+    let value = mean(values).unwrap_or_default();
+    let curve = Curve::of(ranked.concat(), job.images.iter().map(|pair| pair.truths.len()).sum());
+    Score {
+        classes: only_class(job, value, curve),
+        images: images.into_iter().flatten().collect(),
+        max_detections: cap,
+        notes: cap_note(cap, cuts.iter().sum()),
+        ..Score::new(job.metric, value)
+    }
+}
