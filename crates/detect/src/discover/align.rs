@@ -44,7 +44,7 @@ pub fn align(picture: &Picture, layer: usize, points: &[EdgePoint], pose: Affine
 
     let (_, scale, shear) = decompose(pose.matrix2);
     let strained = Vector6::new(0.0, 0.0, 0.0, scale.ln(), shear.x, shear.y) * (radius / pitch);
-    let prior = Vector6::from(STIFFNESS) * points.len() as f32;
+    let prior = Vector6::from(STIFFNESS) * 1.0 * points.len() as f32;
     let mut step = Vector6::zeros();
     let mut tolerance = 1.5 * reach_px as f32 + 0.5;
     for _ in 0..3 {

@@ -14,13 +14,13 @@ use super::shape::{SPACING_PX, Shape};
 use super::tone::{Tone, agreement, colour_gap_squared};
 
 /// What one point of outline on an edge is worth, in plain cells.
-pub const RIM_WORTH: f32 = 3.0;
+pub const RIM_WORTH: f32 = 1.2;
 /// What a cell costs where the ground shows instead. It is low enough for a torn copy to survive.
-const GROUND_COST: f32 = 1.0;
+const GROUND_COST: f32 = 3.0;
 /// What a cell costs where something else shows.
 const HIDDEN_COST: f32 = 0.08;
 /// What a point of outline costs where the copy is in plain view and no edge shows.
-const PHANTOM_COST: f32 = 1.2;
+const PHANTOM_COST: f32 = 3.0;
 
 /// Evidence about one cell.
 #[derive(Debug, Clone, Copy)]
@@ -31,7 +31,7 @@ pub struct Claim {
 }
 
 /// A copy must explain this share of what it would if it lay in plain view, and this many cells more.
-const PRICE: (f32, f32) = (0.2, 8.0);
+const PRICE: (f32, f32) = (0.15, 6.0);
 
 /// How far a prototype has shown itself to be a thing of its own, and not a print on something else.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -73,8 +73,15 @@ pub struct Candidate {
     pub credit: f32,
     /// What it would explain if it lay in plain view and agreed throughout.
     pub potential: f32,
+    /// How far its prototype can be trusted to be one whole object, from 0 to 1.
+    pub merit: f32,
     pub solidity: f32,
     pub standing: Standing,
+}
+
+/// An outline has fewer points for each cell the larger its shape is, and must not count for less.
+fn rim_weight(shape: &Shape) -> f32 {
+    (shape.area.sqrt() / 45.0).max(1.0)
 }
 
 impl Candidate {
@@ -97,17 +104,20 @@ impl Candidate {
             let Some((colour, edge)) = prototype.look(back.transform_point2(point(at.0, at.1))) else { continue };
             let fit =
                 agreement((tone.apply(colour), turn * edge), (full.colour[at], full.edge[at]), picture.edge_floor);
-            votes[(x - x1, y - y1)] = Vec2::new(fit, 1.0) * (0.3 + worth[(x, y)]);
+            votes[(x - x1, y - y1)] = Vec2::new(fit, 1.0) * (1.0 + (0.3 + 1.5 * fit) * (worth[(x, y)] - 1.0).max(0.0));
             on_ground += match picture.cover[at] {
                 Cover::Ground => 1.0 - 0.7 * fit,
                 Cover::Doubtful => 0.8 * (1.0 - fit),
                 Cover::Thing => 0.0,
             };
         }
+        // Where no cell near by could vote, the whole speaks.
+        let overall = votes.data.iter().sum::<Vec2>();
+        let overall = overall * (0.01 / overall.y.max(1e-6));
         let votes = votes.averaged();
         let wide = votes.averaged();
         let fit_at = |x: usize, y: usize| {
-            let vote = votes[(x, y)] + wide[(x, y)] * 0.5;
+            let vote = votes[(x, y)] + wide[(x, y)] * 0.5 + overall;
             ramp(vote.x / vote.y.max(1e-6), 0.35, 0.85)
         };
         let claim = |(x, y)| Claim { cell: (y * worth.width + x) as u32, fit: fit_at(x - x1, y - y1) };
@@ -125,7 +135,7 @@ impl Candidate {
             let support = picture.outline_support(edge.at, edge.outward);
             let local = (inner / CELL_PX as f32 - point(x1, y1)).round().as_uvec2();
             let fit = fit_at((local.x as usize).min(x2 - x1), (local.y as usize).min(y2 - y1));
-            cost += PHANTOM_COST * fit * (1.0 - support);
+            cost += rim_weight(&shape) * PHANTOM_COST * fit * (1.0 - support);
             closure += support;
             exposure += if beyond == Cover::Ground { 1.0 } else { 0.0 };
             points += 1.0;
@@ -139,8 +149,10 @@ impl Candidate {
         cost += area * (0.3 * outside + 0.5 * (scale.ln().abs() + shear.length()));
         let whole: f32 = cells.iter().map(|claim| worth.data[claim.cell as usize].max(0.7)).sum();
         Self {
-            potential: whole / (1.0 - outside).max(0.1) + RIM_WORTH * shape.perimeter() / SPACING_PX,
+            potential: whole / (1.0 - outside).max(0.1)
+                + rim_weight(&shape) * RIM_WORTH * shape.perimeter() / SPACING_PX,
             credit: 0.0,
+            merit: 1.0,
             solidity: prototype.solidity,
             standing: Standing::Enclosed,
             prototype: index,
@@ -171,13 +183,16 @@ impl Candidate {
     }
 
     /// Works out `gains`. Every cell counts as fitting at least as well as `credit`, which a closed outline earns.
-    pub fn appraise(&mut self, picture: &Picture, credit: f32) {
+    /// `merit` says how far the prototype can be trusted to be one whole object.
+    pub fn appraise(&mut self, picture: &Picture, credit: f32, merit: f32) {
         let worth = &picture.worth.data;
-        self.credit = credit;
-        let cells = self.cells.iter().map(|claim| (claim.cell, worth[claim.cell as usize] * claim.fit.max(credit)));
+        (self.credit, self.merit) = (credit, merit);
+        let cells =
+            self.cells.iter().map(|claim| (claim.cell, worth[claim.cell as usize] * (claim.fit * merit).max(credit)));
         let rim = self.rim.iter().map(|claim| {
-            let fit = self.fit_at(claim.cell).unwrap_or(0.0).max(credit).max(0.15);
-            (worth.len() as u32 + claim.cell, RIM_WORTH * claim.fit * fit)
+            let fit =
+                self.fit_at(claim.cell).map_or(0.0, |fit| fit * merit).max(2.3 * credit).max(0.55 * self.hue * merit);
+            (worth.len() as u32 + claim.cell, rim_weight(&self.shape) * RIM_WORTH * claim.fit * fit)
         });
         self.gains = cells.chain(rim).filter(|gain| gain.1 > 0.0).collect();
     }

@@ -2,11 +2,14 @@
 
 use rayon::prelude::*;
 
-use super::candidate::{Candidate, RIM_WORTH};
+use super::candidate::{Candidate, Standing};
 use super::grid::ramp;
 use super::instance::Instance;
 use super::nearby::Nearby;
 use super::picture::Picture;
+
+/// One point of outline says as much about the order as this many cells do.
+const OUTLINE_WEIGHT: f32 = 6.0;
 
 /// How much speaks for `upper` lying on `lower`, in cells; negative if more speaks for the reverse.
 fn lead(upper: &Candidate, lower: &Candidate) -> f32 {
@@ -14,7 +17,7 @@ fn lead(upper: &Candidate, lower: &Candidate) -> f32 {
         own.rim.iter().filter(|claim| other.fit_at(claim.cell).is_some()).map(|claim| claim.fit - 0.5).sum::<f32>()
     };
     let cells: f32 = upper.shared(lower).map(|(a, b)| a.fit.max(upper.credit) - b.fit.max(lower.credit)).sum();
-    cells + 2.0 * RIM_WORTH * (outline(upper, lower) - outline(lower, upper))
+    cells + OUTLINE_WEIGHT * (outline(upper, lower) - outline(lower, upper))
 }
 
 /// For each copy, the indices of those that lie on it.
@@ -33,8 +36,9 @@ pub fn layered(picture: &Picture, chosen: &[(Candidate, f32)]) -> Vec<Instance> 
     let copies: Vec<&Candidate> = chosen.iter().map(|(copy, _)| copy).collect();
     let instance = |((copy, margin), above): (&(Candidate, f32), Vec<usize>)| {
         let above = above.into_iter().map(|other| &copies[other].shape);
-        let instance = Instance::new(picture, copy.shape.clone(), above, 0.3 + 0.7 * ramp(*margin, 0.0, 0.4))?;
-        Some(Instance { found_by: Some((copy.prototype, copy.pose)), ..instance })
+        let mut instance = Instance::new(picture, copy.shape.clone(), above, 0.3 + 0.7 * ramp(*margin, 0.0, 0.4))?;
+        instance.openness = if copy.standing == Standing::Free { 0.0 } else { 0.3 + (1.0 - copy.merit) };
+        (instance.visible_share > 0.25).then_some(instance)
     };
     chosen.par_iter().zip(above(picture, &copies)).filter_map(instance).collect()
 }

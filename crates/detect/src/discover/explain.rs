@@ -1,12 +1,18 @@
 //! The loop that proposes prototypes, searches for them and selects among their copies, until little is unexplained.
 
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use glam::Vec2;
 use rayon::prelude::*;
 
 use super::candidate::{Candidate, Standing};
-use super::ground::Cover;
+use super::consensus::{Consensus, MOST_VIEWS, View};
+use super::grid::ramp;
+use super::leftovers::typical_area;
 use super::mask::Mask;
 use super::nearby::Nearby;
 use super::picture::Picture;
+use super::propose::motions::Motion;
 use super::propose::proposal::{Proposal, rank};
 use super::propose::{features, figures, motions, regions};
 use super::prototype::{Prototype, Source};
@@ -15,24 +21,33 @@ use super::shape::Shape;
 use super::stages::Stages;
 use super::trial::{Trial, try_out};
 use super::{Options, Variant};
-use crate::search::edges::EdgePoint;
 use crate::{Cancel, Error};
 
 /// Prototypes are tried this many at a time, whatever the number of threads, so that results do not depend on it.
 const BATCH: usize = 4;
 /// The most prototypes from one source that are tried on a picture of the usual working size.
 const MOST_TRIALS: usize = 40;
-const MOST_MOTIONS: usize = 48;
+const MOST_MOTIONS: usize = 24;
+/// A copy in a heap pays this much more, in plain cells for each pixel of a typical object. Small outlines that close
+/// by chance are common there.
+const TOLL: f32 = 0.035;
+/// No outline in a heap is tried that is smaller than this share of a typical object.
+const SMALLEST: f32 = 0.14;
 
 pub struct Explanation<'a> {
     picture: &'a Picture,
     cancel: &'a Cancel,
+    motions: Vec<Motion>,
     trials: Vec<Trial>,
     pool: Vec<Candidate>,
     /// Indices into the pool.
     chosen: Vec<usize>,
     /// The cells that no copy explains beyond doubt.
     wanted: Mask,
+    /// Of the copies that look sure so far, in pixels.
+    typical_area: f32,
+    /// The prototypes whose copies have been asked what else they have in common.
+    completed: BTreeSet<(usize, bool)>,
 }
 
 /// The copies that explain the picture best, each with what it alone explains as a share of its potential.
@@ -50,27 +65,37 @@ pub fn explain(
         pool: Vec::new(),
         chosen: Vec::new(),
         wanted,
+        typical_area: 0.0,
+        completed: Default::default(),
+        motions: Vec::new(),
     };
-    let crests = picture
-        .full()
-        .crests(1.3 * picture.edge_floor, |x, y| picture.cover[(x, y)] != Cover::Ground || picture.is_near_thing(x, y));
+    picture.crests();
+    if options.variant != Variant::Outlines {
+        let features =
+            features::features(picture, |at| picture.cell(at).is_some_and(|cell| explanation.wanted.data[cell]));
+        explanation.motions = motions::motions(&features, &features::matches(&features));
+    }
+    let mut queue = Vec::new();
     if options.variant != Variant::Votes {
-        let (pieces, figures) = rayon::join(|| regions::pieces(picture), || figures::figures(picture, &crests));
+        let (pieces, figures) = rayon::join(|| regions::pieces(picture), || figures::figures(picture));
         let sources = [(islands.to_vec(), Source::Island), (figures, Source::Figure), (pieces, Source::Outline)];
         let shapes =
             sources.into_iter().flat_map(|(shapes, source)| shapes.into_iter().map(move |shape| (shape, source)));
-        let proposals = rank(picture, shapes.collect());
-        stages.outlines("outlines", picture, proposals.iter().map(|proposal| &proposal.shape));
-        explanation.try_all(proposals)?;
-        stages.outlines("first", picture, explanation.chosen().map(|copy| &copy.shape));
+        queue = rank(picture, shapes.collect());
+        stages.outlines("outlines", picture, queue.iter().map(|proposal| &proposal.shape));
+        queue = explanation.try_all(queue, 12.0 as usize)?;
     }
-    if options.variant != Variant::Outlines {
-        let proposals = explanation.self_matches(&crests)?;
-        stages.outlines("self-matches", picture, proposals.iter().map(|proposal| &proposal.shape));
-        explanation.try_all(proposals)?;
+    let parts = explanation.self_matches();
+    stages.outlines("self-matches", picture, parts.iter().map(|proposal| &proposal.shape));
+    queue.extend(parts);
+    queue.sort_by(|a, b| b.promise().total_cmp(&a.promise()));
+    explanation.try_all(queue, 24.0 as usize)?;
+    stages.outlines("first", picture, explanation.chosen().map(|copy| &copy.shape));
+    for _ in 0..2 {
+        explanation.complete(true)?;
     }
     stages.outlines("prototypes", picture, explanation.trials.iter().map(|trial| &trial.prototype.shape));
-    let mut selection = Selection::new(picture, &explanation.pool);
+    let mut selection = Selection::new(picture, &explanation.pool, explanation.toll());
     selection.improve(picture);
     let margins = selection.margins();
     Ok(margins.into_iter().map(|(index, margin)| (explanation.pool[index].clone(), margin)).collect())
@@ -86,34 +111,100 @@ impl Explanation<'_> {
         self.picture.cover.data.len().div_ceil(super::WORKING_PIXELS as usize + 2000)
     }
 
-    fn try_all(&mut self, proposals: Vec<Proposal>) -> Result<(), Error> {
-        let mut proposals = proposals.into_iter();
-        for _ in 0..MOST_TRIALS * self.size().isqrt() / BATCH {
+    fn toll(&self) -> f32 {
+        TOLL * self.typical_area
+    }
+
+    /// Tries up to `most` of the proposals, and returns those that it did not get to.
+    fn try_all(&mut self, proposals: Vec<Proposal>, most: usize) -> Result<Vec<Proposal>, Error> {
+        let mut queue = VecDeque::from(proposals);
+        for _ in 0..most * self.size().isqrt() / BATCH {
             self.cancel.check()?;
             let nearby = Nearby::of(self.picture, self.chosen().map(|copy| &copy.shape));
-            let batch: Vec<_> =
-                proposals.by_ref().filter(|proposal| self.is_news(proposal, &nearby)).take(BATCH).collect();
+            let (mut batch, mut put_off) = (Vec::<Proposal>::new(), Vec::new());
+            while batch.len() < BATCH
+                && put_off.len() < 3 * BATCH
+                && let Some(proposal) = queue.pop_front()
+            {
+                // What one of the batch is likely to explain can wait for its outcome.
+                if self.is_news(&proposal, &nearby) {
+                    if batch.iter().any(|other| proposal.resembles(other)) {
+                        put_off.push(proposal)
+                    } else {
+                        batch.push(proposal)
+                    }
+                }
+            }
+            put_off.into_iter().rev().for_each(|proposal| queue.push_front(proposal));
             if batch.is_empty() {
                 break;
             }
+            let picture = self.picture;
             self.try_batch(
-                batch.into_par_iter().map(|proposal| Prototype::cut(self.picture, proposal.shape, proposal.source)),
+                batch.into_par_iter().map(|proposal| Prototype::cut(picture, proposal.shape, proposal.source)),
             );
+            self.complete(false)?;
+        }
+        Ok(queue.into())
+    }
+
+    /// Tries the consensus of each prototype's chosen copies, where it differs from the prototype. `with_spare` lets a
+    /// single copy add what nothing else explains.
+    fn complete(&mut self, with_spare: bool) -> Result<(), Error> {
+        self.cancel.check()?;
+        let picture = self.picture;
+        let mut spare = picture.worth.map(|worth| worth > 0.5);
+        let mut families: BTreeMap<usize, Vec<&Candidate>> = BTreeMap::new();
+        for copy in self.chosen() {
+            copy.cells.iter().for_each(|claim| spare.data[claim.cell as usize] = false);
+            families.entry(copy.prototype).or_default();
+        }
+        families.retain(|&prototype, _| !self.completed.contains(&(prototype, with_spare)));
+        let spare = spare.opened(1).grown_into(&spare, 8.0 as usize);
+        let consensus = |&prototype: &usize| {
+            let Trial { prototype, source, witnesses, merit, .. } = &self.trials[prototype];
+            let mut views = vec![View { pose: source.pose, tone: source.tone }];
+            let is_whole = source.standing == Standing::Free || with_spare && *merit > 0.95;
+            (!is_whole && !witnesses.is_empty()).then_some(())?;
+            views.extend(witnesses.iter().take(MOST_VIEWS - 1).map(|view| view.widened(picture, &prototype.shape)));
+            let starts: Vec<Vec2> = prototype.swatches.iter().map(|swatch| swatch.0).collect();
+            let consensus =
+                Consensus::grow(picture, &views, &starts, Some(&prototype.shape), with_spare.then_some(&spare))?;
+            let change = (consensus.shape.area / prototype.shape.area).ln().abs()
+                + (consensus.shape.radius / prototype.shape.radius).ln().abs();
+            (change > 0.15 && !self.was_tried(&consensus.shape)).then(|| consensus.prototype(picture))
+        };
+        let asked: Vec<usize> = families.into_keys().collect();
+        let prototypes: Vec<Prototype> = asked.par_iter().filter_map(consensus).collect();
+        self.completed.extend(asked.into_iter().map(|prototype| (prototype, with_spare)));
+        if !prototypes.is_empty() {
+            self.try_batch(prototypes.into_par_iter());
         }
         Ok(())
     }
 
+    fn was_tried(&self, shape: &Shape) -> bool {
+        let is_same = |tried: &Shape| {
+            tried.centre.distance(shape.centre) < 0.08 * tried.radius && (tried.area / shape.area).ln().abs() < 0.1
+        };
+        self.trials.iter().any(|trial| is_same(&trial.prototype.shape))
+    }
+
     fn try_batch(&mut self, prototypes: impl IndexedParallelIterator<Item = Prototype>) {
         let first = self.trials.len();
-        let tried = prototypes
-            .enumerate()
-            .map(|(index, prototype)| try_out(self.picture, prototype, first + index, &self.wanted));
+        let tried = prototypes.enumerate().map(|(index, mut prototype)| {
+            let is_inside = |at: Vec2| prototype.interior.nearest(at - prototype.origin) == Some(true);
+            let hints: Vec<_> = self.motions.iter().filter_map(|motion| motion.leaving(is_inside)).take(12).collect();
+            prototype.hints.extend(hints);
+            try_out(self.picture, prototype, first + index, &self.wanted)
+        });
         for (trial, candidates) in tried.collect::<Vec<_>>() {
             self.trials.push(trial);
             self.pool.extend(candidates);
         }
         self.retire_parts();
-        self.chosen = Selection::new(self.picture, &self.pool).chosen();
+        self.chosen = Selection::new(self.picture, &self.pool, self.toll()).chosen();
+        self.typical_area = typical_area(self.chosen().filter(|copy| copy.quality() > 0.6).map(|copy| copy.shape.area));
         let mut wanted = self.picture.worth.map(|worth| worth > 0.0);
         for copy in self.chosen().filter(|copy| copy.is_closed() && copy.agreement() > 0.85) {
             copy.cells.iter().for_each(|claim| wanted.data[claim.cell as usize] = false);
@@ -124,22 +215,29 @@ impl Explanation<'_> {
     /// Forgets the prototypes that turn out to be a part of a larger one, or a partly hidden copy of it.
     fn retire_parts(&mut self) {
         let nearby = Nearby::of(self.picture, self.pool.iter().map(|copy| &copy.shape));
-        let is_part = |part: &Candidate| {
+        let is_held = |part: &Candidate| {
             let holds = |whole: &Candidate| {
-                self.trials[whole.prototype].confirmed_area > 1.18 * part.shape.area && whole.quality() > 0.3 && {
+                let is_larger = self.trials[whole.prototype].confirmed_area > 1.18 * part.shape.area;
+                let is_better = self.trials[whole.prototype].merit > self.trials[part.prototype].merit - 0.1;
+                is_larger && is_better && whole.quality() > 0.3 && whole.on_ground < 0.08 && {
                     let (share, fit) = part.under(whole);
                     share > 0.85 && fit > 0.7
                 }
             };
-            part.standing != Standing::Free
-                && nearby.around(&part.shape).into_iter().any(|other| holds(&self.pool[other]))
+            nearby.around(&part.shape).into_iter().any(|other| holds(&self.pool[other]))
         };
-        let retired: Vec<bool> = self.trials.iter().map(|trial| is_part(&trial.source)).collect();
+        let is_part = |trial: &Trial| {
+            trial.source.standing != Standing::Free && is_held(&trial.source) && trial.clearest.iter().all(is_held)
+        };
+        let retired: Vec<bool> = self.trials.iter().map(is_part).collect();
         self.pool.retain(|copy| !retired[copy.prototype]);
     }
 
     /// Whether a proposal might explain something better than the chosen copies do.
     fn is_news(&self, proposal: &Proposal, chosen_nearby: &Nearby) -> bool {
+        if proposal.shape.area < SMALLEST * self.typical_area * ramp(proposal.exposure, 0.7, 0.3) {
+            return false;
+        }
         let mut fits = vec![0.0f32; proposal.cells.len().div_ceil(3)];
         for copy in chosen_nearby.around(&proposal.shape).into_iter().map(|index| &self.pool[self.chosen[index]]) {
             let confirmed = self.trials[copy.prototype].confirmed_area;
@@ -155,35 +253,29 @@ impl Explanation<'_> {
                 0.0
             };
             for (fit, &cell) in fits.iter_mut().zip(proposal.cells.iter().step_by(3)) {
-                *fit = copy.fit_at(cell).map_or(*fit, |own| own.max(floor).max(*fit));
+                *fit = copy
+                    .fit_at(cell)
+                    .map_or(*fit, |own| (own * self.trials[copy.prototype].merit).max(floor).max(*fit));
             }
         }
-        let was_tried = |trial: &Trial| {
-            let shape = &trial.prototype.shape;
-            shape.centre.distance(proposal.shape.centre) < 0.08 * shape.radius
-                && (shape.area / proposal.shape.area).ln().abs() < 0.1
-        };
-        fits.iter().sum::<f32>() < 0.75 * fits.len() as f32 && !self.trials.iter().any(was_tried)
+        fits.iter().sum::<f32>() < 0.75 * fits.len() as f32 && !self.was_tried(&proposal.shape)
     }
 
     /// The regions that agree with their moved selves, where the picture is still in doubt.
-    fn self_matches(&self, crests: &[EdgePoint]) -> Result<Vec<Proposal>, Error> {
+    fn self_matches(&self) -> Vec<Proposal> {
         let picture = self.picture;
-        let mut open = self.wanted.clone();
-        for copy in self.chosen().filter(|copy| {
-            copy.closure > 0.85 && (copy.is_closed() || copy.agreement() > 0.8) && copy.standing > Standing::Enclosed
-        }) {
-            copy.cells.iter().for_each(|claim| open.data[claim.cell as usize] = false);
+        let mut owners = picture.worth.same_size(false);
+        for copy in self.chosen().filter(|copy| self.trials[copy.prototype].merit > 0.8) {
+            copy.cells.iter().filter(|claim| claim.fit > 0.5).for_each(|claim| owners.data[claim.cell as usize] = true);
         }
-        let open = open.opened(2).dilated(1);
-        if open.area() == 0 {
-            return Ok(Vec::new());
-        }
-        let features = features::features(picture, |at| picture.cell(at).is_some_and(|cell| open.data[cell]));
-        let motions = motions::motions(&features, &features::matches(&features));
-        self.cancel.check()?;
-        let best = motions.par_iter().take(MOST_MOTIONS * self.size());
-        let parts = best.filter_map(|motion| motions::common_part(picture, crests, motion));
-        Ok(rank(picture, parts.map(|(shape, _)| (shape, Source::Motion)).collect()))
+        let is_open = |at: Vec2| picture.cell(at).is_some_and(|cell| !owners.data[cell]);
+        let open: Vec<_> = self
+            .motions
+            .iter()
+            .filter(|motion| motion.leaving(is_open).is_some())
+            .take(MOST_MOTIONS * self.size())
+            .collect();
+        let parts = open.par_iter().filter_map(|motion| Some((motions::common_part(picture, motion)?, Source::Motion)));
+        rank(picture, parts.collect())
     }
 }

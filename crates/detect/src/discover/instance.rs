@@ -1,10 +1,10 @@
 //! An object of the final explanation, and the part of it that shows.
 
-use glam::{Affine2, USizeVec2, Vec2};
+use glam::{USizeVec2, Vec2};
 
 use super::grid::{Grid, point};
 use super::ground::Cover;
-use super::mask::{Mask, Touch};
+use super::mask::{Mask, Region, Touch};
 use super::picture::Picture;
 use super::shape::Shape;
 
@@ -12,8 +12,6 @@ use super::shape::Shape;
 pub struct Instance {
     /// The whole outline, hidden parts included.
     pub shape: Shape,
-    /// The prototype that found it, and its pose.
-    pub found_by: Option<(usize, Affine2)>,
     /// The pixel of the picture at which `visible` starts.
     pub corner: USizeVec2,
     pub visible: Mask,
@@ -21,6 +19,10 @@ pub struct Instance {
     pub visible_share: f32,
     /// How sure it is that an object lies here, from 0 to 1.
     pub evidence: f32,
+    /// How likely it is that the object goes on beyond `shape`, from 0 to 1.
+    pub openness: f32,
+    /// The bounds of the parts that show beyond `shape`.
+    adopted: Vec<[usize; 4]>,
 }
 
 impl Instance {
@@ -54,12 +56,25 @@ impl Instance {
             }
         }
         let visible_share = (visible.area() as f32 / shape.area).min(1.0);
-        (visible_share > 0.1).then_some(Self { shape, found_by: None, corner, visible, visible_share, evidence })
+        (visible_share > 0.1).then_some(Self {
+            shape,
+            corner,
+            visible,
+            visible_share,
+            evidence,
+            openness: 0.0,
+            adopted: Vec::new(),
+        })
     }
 
     /// The first and last visible column and row.
     pub fn bounds(&self) -> [usize; 4] {
         let [x1, y1, x2, y2] = self.visible.all(true).bounds();
-        [x1 + self.corner.x, y1 + self.corner.y, x2 + self.corner.x, y2 + self.corner.y]
+        let own = [x1 + self.corner.x, y1 + self.corner.y, x2 + self.corner.x, y2 + self.corner.y];
+        self.adopted.iter().fold(own, |a, b| [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2]), a[3].max(b[3])])
+    }
+
+    pub fn adopt(&mut self, region: &Region) {
+        self.adopted.push(region.bounds());
     }
 }

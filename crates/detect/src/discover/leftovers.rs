@@ -1,5 +1,7 @@
 //! What the selection got wrong for want of copies: objects that occur once, and specks that only look like objects.
 
+use std::collections::BTreeMap;
+
 use glam::Vec2;
 
 use super::grid::{median, ramp};
@@ -35,7 +37,7 @@ pub fn one_offs(picture: &Picture, instances: &[Instance]) -> Vec<Instance> {
     let usual = median(instances.iter().map(|instance| instance.shape.area));
     let one_off = |region: &super::mask::Region| {
         let area = region.area() as f32;
-        if area < (0.25 * usual).max(MIN_AREA_PX as f32) || 8 * region.border_contact(&left) > region.runs.len() * 2 {
+        if area < (0.4 * usual).max(MIN_AREA_PX as f32) || 8 * region.border_contact(&left) > region.runs.len() * 2 {
             return None;
         }
         let shape = snap(picture, &Shape::trace(region, Vec2::ZERO, 1.0)?, (-2, 1))?;
@@ -46,6 +48,35 @@ pub fn one_offs(picture: &Picture, instances: &[Instance]) -> Vec<Instance> {
         (evidence > 0.4).then(|| Instance::new(picture, shape, [], 0.6 * evidence))?
     };
     left.regions(true, Touch::Sides).iter().filter_map(one_off).collect()
+}
+
+/// Gives each unexplained region to the object that it continues: a tail or a handle that no two copies showed.
+pub fn adopt(picture: &Picture, instances: &mut [Instance]) {
+    const NOBODY: u32 = u32::MAX;
+    let mut owners = picture.cover.same_size(NOBODY);
+    for (index, instance) in instances.iter().enumerate() {
+        for (x, y) in instance.visible.all(true).pixels() {
+            owners[(x + instance.corner.x, y + instance.corner.y)] = index as u32;
+        }
+    }
+    let left = owners.zip(&picture.cover, |owner, cover| owner == NOBODY && cover == Cover::Thing);
+    let left = left.opened(1).zip(&picture.salience, |left, salience| left && salience > 0.5);
+    for region in left.regions(true, Touch::Corners).iter().filter(|region| region.area() >= MIN_AREA_PX / 2) {
+        let Some(shape) = Shape::trace(region, Vec2::ZERO, 1.0) else { continue };
+        let mut ties: BTreeMap<u32, f32> = BTreeMap::new();
+        for rim in shape.rim() {
+            if let Some(owner) = owners.nearest(rim.at + rim.outward * 2.0).filter(|&owner| owner != NOBODY) {
+                *ties.entry(owner).or_default() +=
+                    instances[owner as usize].openness * (1.3 - picture.outline_support(rim.at, rim.outward));
+            }
+        }
+        let total: f32 = ties.values().sum();
+        let Some((owner, tie)) = ties.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)) else { continue };
+        let instance = &mut instances[owner as usize];
+        if tie > 0.6 * total && tie > 0.3 && shape.area < 0.8 * instance.shape.area {
+            instance.adopt(region);
+        }
+    }
 }
 
 /// Drops what is far smaller than the other objects, unless it lies free and stands out.

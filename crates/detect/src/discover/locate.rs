@@ -71,11 +71,13 @@ pub fn locate(picture: &Picture, prototype: &Prototype, wanted: &Grid<bool>) -> 
 
     let room = wanted.area() as f32 * 4.0 / prototype.shape.area;
     let starts = thin(&peaks, prototype.shape.area.sqrt() / pitch, 24 + (5.0 * room) as usize);
-    let mut poses: Vec<Affine2> = Vec::new();
-    for peak in starts {
+    let starts = starts.into_iter().map(|peak| {
         let turn = Mat2::from_angle(-peak.pose.angle_rad);
-        let start = Affine2::from_mat2_translation(turn, from_layer(peak.pose.center.into(), layer) - turn * centre);
-        if let Some(pose) = settle(picture, prototype, start) {
+        (Affine2::from_mat2_translation(turn, from_layer(peak.pose.center.into(), layer) - turn * centre), layer)
+    });
+    let mut poses: Vec<Affine2> = Vec::new();
+    for (start, layer) in prototype.hints.iter().map(|&hint| (hint, 0)).chain(starts) {
+        if let Some(pose) = settle(picture, prototype, start, layer) {
             let is_same = |other: &Affine2| pose_gap(prototype, *other, pose) < 2.0;
             if !poses.iter().rev().take(200).any(is_same) {
                 poses.push(pose);
@@ -92,9 +94,8 @@ pub fn pose_gap(prototype: &Prototype, a: Affine2, b: Affine2) -> f32 {
         + a.matrix2.x_axis.distance(b.matrix2.x_axis) * prototype.shape.radius
 }
 
-/// Aligns a rough pose, coarse to fine, and gives up as soon as it looks wrong.
-pub fn settle(picture: &Picture, prototype: &Prototype, start: Affine2) -> Option<Affine2> {
-    let top = prototype.sweep_layer();
+/// Aligns a rough pose, from layer `top` down, and gives up as soon as it looks wrong.
+fn settle(picture: &Picture, prototype: &Prototype, start: Affine2, top: usize) -> Option<Affine2> {
     if !is_plausible(picture, prototype, start, top) {
         return None;
     }
@@ -123,7 +124,7 @@ fn is_plausible(picture: &Picture, prototype: &Prototype, pose: Affine2, layer: 
 
 /// How alike two colours are before any change of light has been fitted, from 0 to 1.
 #[inline]
-fn likeness(expected: Vec3A, seen: Vec3A) -> f32 {
+pub fn likeness(expected: Vec3A, seen: Vec3A) -> f32 {
     let tolerance = 250.0 + 0.004 * expected.length_squared();
     ramp(colour_gap_squared(expected, seen) / tolerance, 5.0, 1.0)
 }

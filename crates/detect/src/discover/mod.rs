@@ -2,6 +2,7 @@
 
 mod align;
 mod candidate;
+mod consensus;
 mod depth;
 mod detection;
 mod explain;
@@ -72,6 +73,8 @@ pub fn detect_observed(image: &RgbImage, options: &Options, observer: Option<Obs
         stages.outlines("selection", &picture, chosen.iter().map(|(copy, _)| &copy.shape));
         instances = depth::layered(&picture, &chosen);
         instances.extend(leftovers::one_offs(&picture, &instances));
+        leftovers::drop_specks(&picture, &mut instances);
+        leftovers::adopt(&picture, &mut instances);
     }
     leftovers::drop_specks(&picture, &mut instances);
     stages.parts("depth", &picture, &instances, |index| index);
@@ -105,7 +108,12 @@ fn look(image: &RgbImage, mask: Option<&GrayImage>, frame: &Frame) -> Picture {
         }
         None => ground::separate(&colour),
     };
-    let ((cover, salience), layers) = rayon::join(separate, || Layer::pyramid(colour.clone(), LAYERS));
+    let ((cover, salience), layers) = rayon::join(separate, || {
+        Layer::pyramid(
+            if 0.0 > 0.0 { colour.filter3(|a, b, c| (a + c) * 0.0 + b * (1.0 - 2.0 * 0.0)) } else { colour.clone() },
+            LAYERS,
+        )
+    });
     Picture::new(layers, cover, salience)
 }
 

@@ -115,6 +115,7 @@ pub struct Picture {
     pub worth: Grid<f32>,
     /// A gradient below this is noise, in grey levels a pixel.
     pub edge_floor: f32,
+    crests: OnceLock<Vec<EdgePoint>>,
     orientations: [OnceLock<Orientations>; LAYERS],
 }
 
@@ -137,7 +138,7 @@ impl Picture {
                 Cover::Thing => 0.6 + 0.4 * salience[at] + print,
             }
         });
-        Self { layers, cover, salience, worth, edge_floor, orientations: Default::default() }
+        Self { layers, cover, salience, worth, edge_floor, crests: OnceLock::new(), orientations: Default::default() }
     }
 
     pub fn full(&self) -> &Layer {
@@ -155,6 +156,28 @@ impl Picture {
         let is_thing =
             |(dx, dy)| self.cover.get(x as i32 + dx, y as i32 + dy).is_some_and(|cover| cover != Cover::Ground);
         [(2, 0), (-2, 0), (0, 2), (0, -2)].into_iter().any(is_thing)
+    }
+
+    /// Whether the ground shows within three pixels.
+    pub fn is_near_ground(&self, at: Vec2) -> bool {
+        [Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y]
+            .into_iter()
+            .any(|step| self.cover.nearest(at + step * 3.0) == Some(Cover::Ground))
+    }
+
+    /// The crests that lie in a window and that `keep` accepts.
+    pub fn crests_within(&self, (low, high): (Vec2, Vec2), keep: impl Fn(Vec2) -> bool) -> Vec<EdgePoint> {
+        let crests = self.crests();
+        let from = crests.partition_point(|crest| crest.position[1] < low.y);
+        let to = crests.partition_point(|crest| crest.position[1] < high.y).max(from);
+        let is_kept = |crest: &EdgePoint| (low.x..high.x).contains(&crest.position[0]) && keep(crest.position.into());
+        crests[from..to].iter().copied().filter(is_kept).collect()
+    }
+
+    /// The crests of the edges on and round the things, row by row.
+    pub fn crests(&self) -> &[EdgePoint] {
+        let is_wanted = |x, y| self.cover[(x, y)] != Cover::Ground || self.is_near_thing(x, y);
+        self.crests.get_or_init(|| self.full().crests(1.3 * self.edge_floor, is_wanted))
     }
 
     /// The index of the cell that holds a place.

@@ -4,7 +4,7 @@
 
 use std::sync::OnceLock;
 
-use glam::{Vec2, Vec3A};
+use glam::{Affine2, Vec2, Vec3A};
 
 use super::grid::{Grid, point};
 use super::mask::Mask;
@@ -47,6 +47,8 @@ pub struct Prototype {
     pub interior: Mask,
     /// An even sample of the interior: places and their colours.
     pub swatches: Vec<(Vec2, Vec3A)>,
+    /// Poses at which a copy is known or suspected to lie.
+    pub hints: Vec<Affine2>,
     edges: [OnceLock<Vec<EdgePoint>>; LAYERS],
     edge_floor: f32,
 }
@@ -74,10 +76,10 @@ impl Prototype {
         let size = (high - origin + 4.0).as_uvec2();
         let colour = Grid::from_fn(size.x as usize, size.y as usize, |x, y| paint(origin + point(x, y)));
         let inside = shape.mask(origin, &colour);
-        let mut interior = inside.eroded(2);
-        if 3 * interior.area() < inside.area() {
-            interior = inside.eroded(1);
-        }
+        // A thin part has no pixel that is well clear of the outline, and must do with its middle.
+        let deep = inside.eroded(2);
+        let thin = inside.eroded(1).zip(&deep.dilated(2), |inner, near_deep| inner & !near_deep);
+        let interior = deep.zip(&thin, |deep, thin| deep | thin);
         let spacing = ((interior.area() / SWATCHES).isqrt()).max(1);
         let rows = interior.all(true).runs.into_iter().filter(|run| run.y % spacing == 0);
         let places = rows
@@ -96,6 +98,7 @@ impl Prototype {
             layers: Layer::pyramid(colour, sweep_layer + 1),
             interior,
             swatches: spread(&swatches, SWATCHES).collect(),
+            hints: Vec::new(),
             edges: Default::default(),
             edge_floor,
         }

@@ -5,6 +5,7 @@
 use std::collections::BinaryHeap;
 
 use super::candidate::{Candidate, Standing};
+use super::grid::ramp;
 use super::nearby::Nearby;
 use super::picture::Picture;
 
@@ -32,14 +33,15 @@ fn conflict(a: &Candidate, b: &Candidate) -> bool {
         Standing::Exposed => fit > 0.6,
         Standing::Free => false,
     };
-    share > MOST_OVERLAP && (is_print || share * small.shape.area > 0.6 * large.shape.area && large.credit + fit > 0.3)
+    share > MOST_OVERLAP && (is_print || share * small.shape.area > 0.6 * large.shape.area && large.credit + fit > 0.25)
 }
 
 impl<'a> Selection<'a> {
-    pub fn new(picture: &Picture, pool: &'a [Candidate]) -> Self {
+    /// `toll` is a further price for a candidate that the ground does not surround.
+    pub fn new(picture: &Picture, pool: &'a [Candidate], toll: f32) -> Self {
         let mut selection = Self {
             pool,
-            prices: pool.iter().map(Candidate::price).collect(),
+            prices: pool.iter().map(|copy| copy.price() + toll * ramp(copy.exposure, 0.9, 0.3)).collect(),
             is_chosen: vec![false; pool.len()],
             chosen_nearby: Nearby::new(picture),
             explained: vec![0.0; 2 * picture.worth.data.len()],

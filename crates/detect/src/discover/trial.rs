@@ -3,17 +3,20 @@
 //! A prototype agrees with its own source by construction, which is no evidence. The source therefore fits only
 //! where another copy shows the same, or as far as a closed, convex outline makes it likely to be an object anyway.
 
-use glam::Affine2;
+use glam::{Affine2, Vec2};
 
 use super::candidate::{Candidate, Standing};
+use super::consensus::View;
 use super::grid::ramp;
-use super::locate::{locate, pose_gap};
+use super::ground::Cover;
+use super::locate::{likeness, locate, pose_gap};
 use super::mask::Mask;
 use super::picture::Picture;
 use super::prototype::{Prototype, Source};
+use super::shape::RimPoint;
 
 /// The fit that a wholly closed and convex outline earns for whatever it encloses.
-const OUTLINE_CREDIT: f32 = 0.58;
+const OUTLINE_CREDIT: f32 = 0.42;
 /// The most copies that are heard as witnesses.
 const WITNESSES: usize = 8;
 
@@ -22,8 +25,14 @@ pub struct Trial {
     pub prototype: Prototype,
     /// The place that it was cut from.
     pub source: Candidate,
+    /// Its clearest other copies.
+    pub witnesses: Vec<View>,
+    /// Its best other copy, if that one lies in plain view.
+    pub clearest: Option<Candidate>,
     /// The area that other copies, or a closed outline, confirm, in pixels.
     pub confirmed_area: f32,
+    /// How far it can be trusted to be one whole object, from 0 to 1.
+    pub merit: f32,
 }
 
 /// The trial of prototype number `index`, and those of its candidates that could pay their price.
@@ -33,52 +42,116 @@ pub fn try_out(picture: &Picture, prototype: Prototype, index: usize, wanted: &M
     let mut copies: Vec<Candidate> = Vec::new();
     for pose in poses.into_iter().filter(|&pose| pose_gap(&prototype, pose, Affine2::IDENTITY) > 3.0) {
         let mut copy = Candidate::measure(picture, &prototype, index, pose);
-        copy.appraise(picture, credit(&copy) * (0.75 + 0.3 * copy.hue));
+        copy.appraise(picture, credit(&copy, &prototype) * (0.45 + 0.6 * copy.hue), 1.0);
         if pays(&copy) && copy.under(&source).0 < 0.7 {
             copies.push(copy);
         }
     }
     copies.sort_by(|a, b| b.quality().total_cmp(&a.quality()));
 
-    let witnesses = witnesses(&copies);
+    let witnesses = witnesses(picture, &source, &copies);
     let own_fit = std::mem::take(&mut source.cells);
     source.cells = own_fit.clone();
     for (claim, own) in source.cells.iter_mut().zip(own_fit) {
         let testimony = |copy: &&Candidate| {
             let cell = picture.cell(copy.pose.transform_point2(picture.cell_centre(claim.cell as usize)))?;
-            Some(copy.fit_at(cell as u32)? * ramp(copy.quality(), 0.15, 0.4))
+            Some(copy.fit_at(cell as u32)? * ramp(copy.quality(), 0.2, 0.45) * ramp(copy.on_ground, 0.2, 0.06))
         };
         claim.fit = witnesses.iter().filter_map(testimony).fold(0.0, f32::max).min(own.fit);
     }
-    source.appraise(picture, credit(&source));
+    let best = witnesses.first().map_or(0.0, |copy| copy.quality());
+    let is_clear =
+        |copy: &&Candidate| copy.quality() > (0.6 * best).max(0.38) && copy.agreement() > 0.4 && copy.on_ground < 0.2;
+    let clear: Vec<&Candidate> = witnesses.iter().copied().filter(is_clear).collect();
+    let wholeness = wholeness(picture, &source, &clear);
+    let merit = 0.3 + (1.0 - 0.3) * ramp(wholeness, 0.4, 0.92);
+    source.appraise(picture, credit(&source, &prototype), merit);
 
-    let clear = witnesses.iter().copied().filter(|copy| copy.quality() > 0.5);
-    let standing = match clear.map(|copy| copy.exposure).fold(source.exposure, f32::max) {
-        0.85.. => Standing::Free,
+    let standing = match clear
+        .iter()
+        .filter(|copy| copy.agreement() > 0.6)
+        .map(|copy| copy.exposure)
+        .fold(source.exposure, f32::max)
+    {
+        0.985.. => Standing::Free,
         0.12.. => Standing::Exposed,
         _ if prototype.source == Source::Island => Standing::Exposed,
         _ => Standing::Enclosed,
     };
     let confirmed_area = prototype.shape.area * if source.is_closed() { 1.0 } else { source.agreement() };
+    let clearest =
+        witnesses.first().filter(|copy| copy.quality() > 0.75 && copy.exposure > 0.12).map(|&copy| copy.clone());
+    let witnesses = clear.iter().map(|copy| View { pose: copy.pose, tone: copy.tone }).collect();
+    copies.iter_mut().for_each(|copy| copy.appraise(picture, copy.credit, merit));
+    copies.retain(pays);
     copies.extend(pays(&source).then(|| source.clone()));
     copies.iter_mut().chain([&mut source]).for_each(|copy| copy.standing = standing);
-    (Trial { prototype, source, confirmed_area }, copies)
+    (Trial { prototype, source, witnesses, clearest, confirmed_area, merit }, copies)
+}
+
+/// The share of the outline that the copies show to be an object's own.
+///
+/// Ground beyond it in any copy proves that. An edge that some copy lacks is only where a neighbour lay on the source,
+/// and one with the same colour beyond it in every copy is a line of print.
+fn wholeness(picture: &Picture, source: &Candidate, witnesses: &[&Candidate]) -> f32 {
+    let colour = &picture.full().colour;
+    let judge = |rim: RimPoint| {
+        let (inner, outer) = (rim.at - rim.outward * 2.0, rim.at + rim.outward * 3.0);
+        if picture.cover.nearest(outer).is_none_or(|cover| cover == Cover::Ground)
+            && picture.outline_support(rim.at, rim.outward) > 0.5
+        {
+            return 1.0;
+        }
+        let own = picture.outline_support(rim.at, rim.outward);
+        let (mut edges, mut seen, mut alike) = (own, 1.0, 0.0);
+        for copy in witnesses {
+            let place = |at| copy.pose.transform_point2(at);
+            let fit = picture.cell(place(inner)).and_then(|cell| copy.fit_at(cell as u32)).unwrap_or(0.0);
+            let support = picture.outline_support(place(rim.at), copy.pose.matrix2 * rim.outward);
+            if picture.cover.nearest(place(outer)) == Some(Cover::Ground) && support * fit > 0.4 {
+                return 1.0;
+            }
+            edges += fit * support;
+            seen += fit;
+            alike += fit * likeness(copy.tone.apply(colour.sample(outer)), colour.sample(place(outer)));
+        }
+        edges / (edges + 2.0 * (seen - edges) + 0.2) * (1.0 - 0.3 * alike / (seen - 0.7))
+    };
+    source.shape.rim().map(judge).sum::<f32>() / source.shape.rim().count() as f32
 }
 
 fn pays(candidate: &Candidate) -> bool {
     candidate.quality() * candidate.potential + candidate.cost > candidate.price()
 }
 
-fn credit(candidate: &Candidate) -> f32 {
-    OUTLINE_CREDIT * ramp(candidate.closure, 0.62, 0.92) * ramp(candidate.solidity, 0.86, 0.96)
+fn credit(candidate: &Candidate, prototype: &Prototype) -> f32 {
+    // A free-form outline closes by chance more easily than a circle or a rectangle does.
+    let regularity = if matches!(prototype.source, Source::Figure | Source::Island) { 1.0 } else { 0.75 };
+    OUTLINE_CREDIT * regularity * ramp(candidate.closure, 0.62, 0.92) * ramp(candidate.solidity, 0.86, 0.96)
 }
 
-/// The best copies that are not one another.
-fn witnesses(copies: &[Candidate]) -> Vec<&Candidate> {
+/// The best copies that are not one another. Of the poses of a symmetric part, it takes the one whose surroundings
+/// are most like the source's.
+fn witnesses<'a>(picture: &Picture, source: &Candidate, copies: &'a [Candidate]) -> Vec<&'a Candidate> {
+    let full = picture.full();
+    let beyond = source.shape.rim().step_by(2).flat_map(|rim| [4.0, 10.0].map(|steps| rim.at + rim.outward * steps));
+    let beyond: Vec<Vec2> = beyond.filter(|&at| picture.cover.nearest(at) == Some(Cover::Thing)).collect();
+    let context = |copy: &Candidate| {
+        let like = |&at: &Vec2| {
+            likeness(copy.tone.apply(full.colour.sample(at)), full.colour.sample(copy.pose.transform_point2(at)))
+        };
+        copy.quality() + 0.3 * beyond.iter().map(like).sum::<f32>() / (beyond.len() as f32 + 5.0)
+    };
     let mut witnesses: Vec<&Candidate> = Vec::new();
-    for copy in copies {
-        if witnesses.len() < WITNESSES && witnesses.iter().all(|other| copy.under(other).0 < 0.6) {
-            witnesses.push(copy);
+    for copy in copies.iter().take(5 * WITNESSES) {
+        match witnesses.iter().position(|other| copy.under(other).0 > 0.6) {
+            Some(same)
+                if copy.quality() > witnesses[same].quality() - 0.15 && context(copy) > context(witnesses[same]) =>
+            {
+                witnesses[same] = copy;
+            }
+            None if witnesses.len() < WITNESSES => witnesses.push(copy),
+            _ => {}
         }
     }
     witnesses

@@ -20,6 +20,12 @@ const ALIKE: f32 = 3.5;
 /// A colour beyond this many is not, even if no outline encloses it.
 const UNLIKE: f32 = 6.0;
 
+/// A shadow without a sharp edge leaves at least this share of the light.
+const SOFT_SHADOW: f32 = 0.72;
+/// How far compression rings round a strong edge, and the least enclosed space that is more than such a ring.
+const RINGING_PX: usize = 7;
+const MIN_SPACE_PX: usize = 40;
+
 /// What a pixel shows.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Cover {
@@ -41,37 +47,57 @@ pub fn separate(colour: &Grid<Vec3A>) -> (Grid<Cover>, Grid<f32>) {
         spaces.swap_remove(widest).paint(&mut sure, true);
     }
 
-    let model = Model::fit(colour, &sure.dilated(FLOOD_RADII_PX[0] - 2));
+    // Objects may fence off parts of the ground along the border, where the light differs.
+    let fit = |sure: &Mask| Model::fit(colour, &sure.dilated(FLOOD_RADII_PX[0] - 2));
+    let mut model = fit(&sure);
+    let mut has_grown = false;
+    for space in &spaces {
+        let contact = space.border_contact(colour) as f32;
+        let samples = || space.pixels().step_by(1 + space.area() / 60).map(|(x, y)| (colour[(x, y)], point(x, y)));
+        let is_alike = || median(samples().map(|(seen, at)| model.distances(seen, at).x)) < ALIKE;
+        let is_similar = || median(samples().map(|(seen, at)| model.hue_gap(seen, at))) < 0.03;
+        let is_fenced = contact > 0.6 * (space.area() as f32).sqrt();
+        if contact > 0.0 && (contact > 0.12 * perimeter || is_alike() || is_fenced && is_similar()) {
+            space.paint(&mut sure, true);
+            has_grown |= space.area() > 400;
+        }
+    }
+    if has_grown {
+        model = fit(&sure);
+    }
     let distances = Grid::from_fn(colour.width, colour.height, |x, y| model.distances(colour[(x, y)], point(x, y)));
     let is_alike =
         |space: &Region| median(space.pixels().step_by(1 + space.area() / 200).map(|at| distances[at].x)) < ALIKE;
-    for space in spaces.iter().filter(|space| space.border_contact(colour) > 0 && is_alike(space)) {
-        space.paint(&mut sure, true);
-    }
     let (sure, enclosed) = flood(&free, sure);
-    let mut doubtful = colour.same_size(false);
-    for space in enclosed.regions(true, Touch::Sides).iter().filter(|space| is_alike(space)) {
-        space.paint(&mut doubtful, true);
+    let (mut doubtful, mut held) = (colour.same_size(false), colour.same_size(false));
+    for space in enclosed.regions(true, Touch::Sides) {
+        space.paint(&mut doubtful, is_alike(&space));
+        space.paint(&mut held, space.area() >= MIN_SPACE_PX);
     }
 
     let leaked = distances.map(|distance| distance.y > UNLIKE).opened(2);
     let sure = sure.zip(&leaked, |sure, leaked| sure & !leaked);
     let open = free.zip(&leaked, |free, leaked| free & !leaked);
-    let alike = distances.map(|distance| distance.x < ALIKE);
     let ground = sure.grown_into(&open, GAP_PX);
     let ground = ground.grown_into(&free.zip(&distances, |free, distance| free & (distance.y < ALIKE)), 2);
+    // Compression rings round a strong outline, which fences off pockets of ground there.
+    let faint = distances.map(|distance| distance.y < ALIKE && distance.z > SOFT_SHADOW);
+    let near_strong = distances.map(|distance| distance.x > 3.0 * UNLIKE && distance.y > UNLIKE).dilated(RINGING_PX);
+    let pockets = faint
+        .zip(&near_strong, |faint, near| faint & near)
+        .zip(&held.dilated(GAP_PX + 2), |pocket, held| pocket & !held);
+    let ground = ground.grown_into(&pockets, RINGING_PX);
     let mut things = trim_halo(colour, &ground).map(|ground| !ground);
-    // Compression rings round a strong outline, which leaves nubs of ground colour on it.
-    let solid = things.opened(3).zip(&distances, |solid, distance| solid | (distance.y > ALIKE));
+    let solid = things.opened(3).zip(&faint, |solid, faint| solid | !faint);
     things = things.zip(&solid, |thing, solid| thing & solid);
-    things = things.opened(1).grown_into(&things, 1);
-    let doubtful = doubtful.grown_into(&alike, GAP_PX + 2);
+    things = things.opened(1).grown_into(&things, 2);
+    let doubtful = doubtful.grown_into(&faint, GAP_PX + 3);
     let cover = things.zip(&doubtful, |thing, doubtful| match (thing, doubtful) {
         (false, _) => Cover::Ground,
         (true, true) => Cover::Doubtful,
         (true, false) => Cover::Thing,
     });
-    (cover, distances.map(|distance| ramp(distance.y, 1.5, UNLIKE)))
+    (cover, distances.map(|distance| ramp(distance.y, 1.5, UNLIKE).max(ramp(distance.z, SOFT_SHADOW, 0.4))))
 }
 
 /// Lets the ground flow into ever narrower spaces, but not through a gap into a wider one. Returns the ground and

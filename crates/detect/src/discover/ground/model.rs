@@ -2,7 +2,7 @@
 //!
 //! The scatter is a full covariance, so wood may vary in lightness and a mottle between its two colours.
 
-use glam::{Mat3A, Vec2, Vec3A, Vec4};
+use glam::{Mat3A, Vec2, Vec3, Vec3A, Vec4};
 
 use crate::discover::grid::{Grid, point, quantile};
 use crate::discover::mask::Mask;
@@ -61,9 +61,16 @@ impl Model {
         self.surface.sample((place + 0.5) / BLOCK_PX as f32 - 0.5)
     }
 
+    /// How far `colour` lies from the ground in somewhat more or less light, as a share of the ground's brightness.
+    pub fn hue_gap(&self, colour: Vec3A, place: Vec2) -> f32 {
+        let ground = self.at(place) + 1.0;
+        colour.distance(ground * (colour.dot(ground) / ground.length_squared()).clamp(0.75, 1.25)) / ground.length()
+    }
+
     /// How many standard deviations `colour` lies from the ground at `place`: as lit, and allowing for a shadow.
+    /// The third value is the share of the light that this shadow would leave.
     #[inline]
-    pub fn distances(&self, colour: Vec3A, place: Vec2) -> Vec2 {
+    pub fn distances(&self, colour: Vec3A, place: Vec2) -> Vec3 {
         let ground = self.at(place);
         let lit = colour - ground;
         let gain = (colour.dot(ground) / ground.length_squared().max(1.0)).clamp(DEEPEST_SHADOW, 1.0);
@@ -72,7 +79,7 @@ impl Model {
         let bounced = shaded.length() / (0.5 + 9.0 * (1.0 - gain));
         let deviations = |difference: Vec3A| difference.dot(self.precision * difference).max(0.0).sqrt();
         let lit = deviations(lit);
-        Vec2::new(lit, (deviations(shaded) / gain).min(bounced).min(lit))
+        Vec3::new(lit, (deviations(shaded) / gain).min(bounced).min(lit), gain)
     }
 }
 

@@ -25,9 +25,9 @@ struct Side {
     half_length: f32,
 }
 
-pub fn figures(picture: &Picture, crests: &[EdgePoint]) -> Vec<Shape> {
+pub fn figures(picture: &Picture) -> Vec<Shape> {
     let (mut sides, mut circles) = (Vec::new(), Vec::new());
-    for chain in chains(picture, crests) {
+    for chain in chains(picture, picture.crests()) {
         split(&chain, &mut sides, &mut circles);
     }
     let mut shapes: Vec<Shape> =

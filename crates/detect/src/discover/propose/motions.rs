@@ -8,15 +8,13 @@ use kiddo::{ImmutableKdTree, SquaredEuclidean};
 use rayon::prelude::*;
 
 use super::features::{Feature, Match};
-use super::{MIN_AREA_PX, edge_evidence};
 use crate::discover::align::{align, decompose};
-use crate::discover::grid::{Grid, point};
+use crate::discover::consensus::{Consensus, View};
 use crate::discover::ground::Cover;
-use crate::discover::mask::{Region, Touch};
-use crate::discover::picture::{CELL_PX, Picture};
+use crate::discover::picture::Picture;
 use crate::discover::prototype::spread;
 use crate::discover::shape::Shape;
-use crate::discover::tone::{Tone, agreement};
+use crate::discover::tone::Tone;
 use crate::search::edges::EdgePoint;
 
 /// Two votes support each other only if their features lie within this many pixels, in both copies together.
@@ -32,6 +30,20 @@ pub struct Motion {
     pub pose: Affine2,
     /// The features of the first copy that voted for it.
     pub anchors: Vec<Vec2>,
+}
+
+impl Motion {
+    /// The motion or its inverse, if it starts in a place that `is_inside` accepts.
+    pub fn leaving(&self, is_inside: impl Fn(Vec2) -> bool) -> Option<Affine2> {
+        let starts =
+            |pose: Affine2| spread(&self.anchors, 8).filter(|&at| is_inside(pose.transform_point2(at))).count();
+        let needed = self.anchors.len().min(8).div_ceil(2);
+        if starts(Affine2::IDENTITY) >= needed {
+            Some(self.pose)
+        } else {
+            (starts(self.pose) >= needed).then(|| self.pose.inverse())
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -122,100 +134,27 @@ fn fit_rigid(votes: impl Iterator<Item = Vote> + Clone) -> Affine2 {
     Affine2::from_mat2_translation(Mat2::from_cols(turn, turn.perp()), to - turn.rotate(from))
 }
 
-/// The part of the first copy that agrees with the second, and the refined motion.
-pub fn common_part(picture: &Picture, crests: &[EdgePoint], motion: &Motion) -> Option<(Shape, Affine2)> {
+/// The part of the first copy that agrees with the second.
+pub fn common_part(picture: &Picture, motion: &Motion) -> Option<Shape> {
     let (low, high) =
         motion.anchors.iter().fold((Vec2::MAX, Vec2::MIN), |(low, high), &at| (low.min(at), high.max(at)));
     let anchors: Vec<Vec2> = spread(&motion.anchors, 24).collect();
     let is_anchored = |at: Vec2| anchors.iter().any(|anchor| anchor.distance_squared(at) < 64.0);
-    let mut pose = refit(picture, crests, (low - 8.0, high + 8.0), is_anchored, motion.pose)?;
-    let mut window = (low, high);
-    let mut found = None;
-    for _ in 0..2 {
-        let margin = 25.0 + 0.3 * window.0.distance(window.1);
-        let (part, origin, fits) = agreeing(picture, pose, (window.0 - margin, window.1 + margin), &anchors)?;
-        let [x1, y1, x2, y2] = part.bounds();
-        window = (origin + point(x1, y1) * CELL_PX as f32, origin + point(x2, y2) * CELL_PX as f32);
-        if found.is_none() {
-            let is_inside = |at: Vec2| fits.nearest((at - origin) / CELL_PX as f32) == Some(true);
-            pose = refit(picture, crests, window, is_inside, pose)?;
-        }
-        found = Some((part, origin));
-    }
-    let (part, origin) = found?;
-    let turn = pose.matrix2.inverse().transpose();
-    let evidence = |at: Vec2, outward: Vec2| {
-        let (here, there) =
-            (edge_evidence(picture, at, outward), edge_evidence(picture, pose.transform_point2(at), turn * outward));
-        0.5 * here.min(there) + 0.25 * (here + there)
-    };
-    let shape = Shape::trace(&part, origin, CELL_PX as f32)?.grown(1.0)?.snapped((-2, 3), evidence)?;
-    (shape.area >= MIN_AREA_PX as f32).then_some((shape, pose))
-}
-
-/// Aligns the crests that lie in a window and that `keep` accepts. The crests are in order of their rows.
-fn refit(
-    picture: &Picture,
-    crests: &[EdgePoint],
-    window: (Vec2, Vec2),
-    keep: impl Fn(Vec2) -> bool,
-    pose: Affine2,
-) -> Option<Affine2> {
-    let from = crests.partition_point(|crest| crest.position[1] < window.0.y);
-    let to = crests.partition_point(|crest| crest.position[1] < window.1.y).max(from);
-    let is_kept =
-        |crest: &EdgePoint| (window.0.x..window.1.x).contains(&crest.position[0]) && keep(crest.position.into());
-    let points: Vec<EdgePoint> = crests[from..to].iter().copied().filter(is_kept).collect();
-    let points: Vec<EdgePoint> = spread(&points, 120).collect();
-    let (pose, matched) = align(picture, 0, &points, align(picture, 0, &points, pose, 2).0, 1);
-    let (_, scale, shear) = decompose(pose.matrix2);
-    (matched > 0.4 && scale.ln().abs() < 0.15 && shear.length() < 0.1).then_some(pose)
-}
-
-/// The connected cells of a window that agree with their moved selves and hold most anchors, where the window's
-/// cell (0, 0) lies, and those cells again as a mask.
-fn agreeing(
-    picture: &Picture,
-    pose: Affine2,
-    window: (Vec2, Vec2),
-    anchors: &[Vec2],
-) -> Option<(Region, Vec2, Grid<bool>)> {
-    let full = picture.full();
-    let origin = window.0.max(Vec2::ZERO).floor();
-    let size =
-        ((window.1.min(point(full.colour.width - 1, full.colour.height - 1)) - origin) / CELL_PX as f32).as_uvec2() + 1;
+    let pose = refit(picture, &picture.crests_within((low - 8.0, high + 8.0), is_anchored), motion.pose)?;
+    let colour = &picture.full().colour;
     let around = anchors.iter().flat_map(|&at| [Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y].map(|step| at + step * 3.0));
     let pairs: Vec<_> = around
         .filter(|&at| picture.cover.nearest(at) == Some(Cover::Thing))
-        .filter_map(|at| Some((full.colour.sample_inside(pose.transform_point2(at))?, full.colour.sample_inside(at)?)))
+        .filter_map(|at| Some((colour.sample_inside(at)?, colour.sample_inside(pose.transform_point2(at))?)))
         .collect();
-    let tone = Tone::fit(&pairs);
-    let turn = pose.matrix2.transpose() * tone.contrast();
-    let fit = Grid::from_fn(size.x as usize, size.y as usize, |x, y| {
-        let at = origin + point(x, y) * CELL_PX as f32;
-        let (pixel, there) = ((at.x as usize, at.y as usize), pose.transform_point2(at));
-        let covers = (picture.cover[pixel], picture.cover.nearest(there).unwrap_or(Cover::Ground));
-        if matches!(covers, (Cover::Ground, _) | (_, Cover::Ground) | (Cover::Doubtful, Cover::Doubtful)) {
-            return 0.0;
-        }
-        let expected = (tone.apply(full.colour.sample(there)), turn * full.edge.sample(there));
-        agreement(expected, (full.colour[pixel], full.edge[pixel]), picture.edge_floor)
-    });
-    let smooth = fit.blurred().map(|fit| fit > 0.55);
-    let mut fits = smooth.opened(1).grown_into(&smooth, 3);
-    let is_thing = |(x, y)| picture.cover.nearest(origin + point(x, y) * CELL_PX as f32) == Some(Cover::Thing);
-    let area = fits.area();
-    fits.fill_holes(|hole| {
-        hole.area() * 4 < area && hole.pixels().filter(|&at| is_thing(at)).count() * 3 > hole.area() * 2
-    });
-    let parts = fits.regions(true, Touch::Corners);
-    let mut labels = fits.same_size(usize::MAX);
-    parts.iter().enumerate().for_each(|(label, part)| part.paint(&mut labels, label));
-    let near = |&at: &Vec2| {
-        [Vec2::ZERO, Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y]
-            .map(|step| labels.nearest((at - origin) / CELL_PX as f32 + step * 1.5))
-    };
-    let held: Vec<usize> = anchors.iter().flat_map(near).flatten().collect();
-    let best = (0..parts.len()).max_by_key(|&label| held.iter().filter(|&&other| other == label).count())?;
-    held.contains(&best).then(|| (parts[best].clone(), origin, labels.map(|label| label == best)))
+    let views = [View { pose: Affine2::IDENTITY, tone: Tone::SAME }, View { pose, tone: Tone::fit(&pairs) }];
+    Some(Consensus::grow(picture, &views, &anchors, None, None)?.shape)
+}
+
+/// Aligns the crests round the anchors, unless they disagree.
+fn refit(picture: &Picture, crests: &[EdgePoint], pose: Affine2) -> Option<Affine2> {
+    let points: Vec<EdgePoint> = spread(crests, 120).collect();
+    let (pose, matched) = align(picture, 0, &points, align(picture, 0, &points, pose, 2).0, 1);
+    let (_, scale, shear) = decompose(pose.matrix2);
+    (matched > 0.4 && scale.ln().abs() < 0.15 && shear.length() < 0.1).then_some(pose)
 }

@@ -1,6 +1,6 @@
 //! A suggested outline, and which of many to try first.
 
-use glam::Vec2;
+use glam::{Vec2, Vec3A};
 use rayon::prelude::*;
 
 use crate::discover::grid::ramp;
@@ -18,7 +18,11 @@ pub struct Proposal {
     pub source: Source,
     /// The share of the outline that lies on an edge.
     pub closure: f32,
+    /// The share of the outline that has ground outside it.
+    pub exposure: f32,
     pub solidity: f32,
+    /// The mean colour.
+    colour: Vec3A,
     /// The cells inside, in rising order.
     pub cells: Vec<u32>,
 }
@@ -36,11 +40,16 @@ impl Proposal {
             |cover| region.pixels().filter(|&(x, y)| picture.cover[(x * CELL_PX, y * CELL_PX)] == cover).count();
         let is_thing = 6 * shown(Cover::Ground) < region.area() && 20 * shown(Cover::Thing) > region.area();
         let cells = region.pixels().map(|(x, y)| (y * worth.width + x) as u32).collect();
-        is_thing.then(|| Self { solidity: shape.solidity(), shape, source, closure, cells })
+        let colours = region.pixels().map(|(x, y)| picture.full().colour[(x * CELL_PX, y * CELL_PX)]);
+        let colour = colours.sum::<Vec3A>() / region.area().max(1) as f32;
+        let exposed =
+            shape.rim().filter(|rim| picture.cover.nearest(rim.at + rim.outward * 3.0) == Some(Cover::Ground));
+        let exposure = exposed.count() as f32 / shape.rim().count() as f32;
+        is_thing.then(|| Self { exposure, colour, solidity: shape.solidity(), shape, source, closure, cells })
     }
 
     /// Large and clean outlines come first, so that the parts of an object need no search of their own.
-    fn promise(&self) -> f32 {
+    pub fn promise(&self) -> f32 {
         let convexity = match self.source {
             Source::Outline => 0.3 + 0.6 * ramp(self.solidity, 0.88, 0.98),
             _ => 1.0,
@@ -48,13 +57,19 @@ impl Proposal {
         self.shape.area * convexity * (0.05 + ramp(self.closure, 0.65, 0.97).powi(2))
     }
 
-    fn shared(&self, other: &Self) -> usize {
+    pub fn shared(&self, other: &Self) -> usize {
         let is_near = self.shape.centre.distance(other.shape.centre) < self.shape.radius.max(other.shape.radius);
         if is_near {
             3 * self.cells.iter().step_by(3).filter(|cell| other.cells.binary_search(cell).is_ok()).count()
         } else {
             0
         }
+    }
+
+    /// Whether the two may well be the same object, or copies of one.
+    pub fn resembles(&self, other: &Self) -> bool {
+        let is_same_size = (self.shape.area / other.shape.area).ln().abs() < 0.15;
+        is_same_size && self.colour.distance(other.colour) < 25.0 || 2 * self.shared(other) > self.cells.len()
     }
 
     fn repeats(&self, other: &Self) -> bool {
@@ -87,10 +102,14 @@ fn is_clump(whole: &Proposal, around: Vec<&Proposal>) -> bool {
         return false;
     }
     let mut parts: Vec<&Proposal> = Vec::new();
-    for part in around.into_iter().filter(|part| part.closure > 0.8 && part.solidity > 0.955) {
-        let (size, first) = (part.cells.len(), parts.first().map_or(0, |first| first.cells.len()));
+    for part in around.into_iter().filter(|part| part.closure > 0.87 && part.solidity > 0.955) {
+        let size = part.cells.len();
+        let is_like = |first: &&Proposal| {
+            (part.shape.area / first.shape.area).ln().abs() < 0.3
+                && (part.shape.radius / first.shape.radius).ln().abs() < 0.15
+        };
         let is_inside = size * 10 < whole.cells.len() * 7 && part.shared(whole) * 10 > size * 9;
-        if is_inside && 2 * size > first && parts.iter().all(|other| part.shared(other) * 5 < size) {
+        if is_inside && parts.first().is_none_or(is_like) && parts.iter().all(|other| part.shared(other) * 5 < size) {
             parts.push(part);
         }
     }
