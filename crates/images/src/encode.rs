@@ -3,8 +3,9 @@
 use std::io::{self, Cursor, Write};
 use std::path::Path;
 
-use fast_image_resize::images::{Image, ImageRef};
-use fast_image_resize::{PixelType, ResizeAlg, ResizeOptions, Resizer};
+use fast_image_resize::images::{TypedImage, TypedImageRef};
+use fast_image_resize::pixels::U8x3;
+use fast_image_resize::{ResizeAlg, ResizeOptions, Resizer};
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{ImageEncoder, ImageFormat, RgbImage, RgbaImage};
 
@@ -63,10 +64,10 @@ pub fn encode_preview(image: &RgbImage, pixels: f64) -> io::Result<Vec<u8>> {
     let (width, height) = (f64::from(image.width()), f64::from(image.height()));
     let zoom = (pixels / (width * height)).sqrt().min(f64::from(u16::MAX) / width.max(height)).min(1.0);
     let mut small = RgbImage::new(((width * zoom) as u32).max(1), ((height * zoom) as u32).max(1));
-    let from = ImageRef::new(image.width(), image.height(), image, PixelType::U8x3).map_err(io::Error::other)?;
-    let to = Image::from_slice_u8(small.width(), small.height(), &mut small, PixelType::U8x3);
+    let from = TypedImageRef::<U8x3>::from_buffer(image.width(), image.height(), image).map_err(io::Error::other)?;
+    let mut to = TypedImage::from_buffer(small.width(), small.height(), &mut small).map_err(io::Error::other)?;
     let by_area = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(fast_image_resize::FilterType::Hamming));
-    Resizer::new().resize(&from, &mut to.map_err(io::Error::other)?, &by_area).map_err(io::Error::other)?;
+    Resizer::new().resize_typed(&from, &mut to, &by_area).map_err(io::Error::other)?;
     let mut bytes = Vec::new();
     write_jpeg(&small, PREVIEW_QUALITY, &mut bytes).map(|()| bytes)
 }
