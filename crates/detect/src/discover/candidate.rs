@@ -39,6 +39,8 @@ pub enum Standing {
     /// No copy touches the ground.
     Enclosed,
     Exposed,
+    /// Most of its clear copies lie in nothing larger.
+    Independent,
     /// Some copy has ground nearly all round.
     Free,
 }

@@ -2,11 +2,12 @@
 
 use rayon::prelude::*;
 
-use super::candidate::{Candidate, Standing};
+use super::candidate::Candidate;
 use super::grid::ramp;
-use super::instance::Instance;
+use super::instance::{Alias, Instance};
 use super::nearby::Nearby;
 use super::picture::Picture;
+use super::prototype::spread;
 
 /// One point of outline says as much about the order as this many cells do.
 const OUTLINE_WEIGHT: f32 = 6.0;
@@ -31,13 +32,46 @@ pub fn above(picture: &Picture, copies: &[&Candidate]) -> Vec<Vec<usize>> {
     copies.par_iter().enumerate().map(lying_on).collect()
 }
 
+/// For each prototype, the one of `others` that fits the visible part of an object best, if it fits much of it.
+fn aliases<'a>(
+    picture: &Picture,
+    instance: &Instance,
+    own: &Candidate,
+    others: impl Iterator<Item = &'a Candidate>,
+) -> Vec<Alias> {
+    let shows = |cell: &u32| {
+        instance.visible.nearest(picture.cell_centre(*cell as usize) - instance.corner.as_vec2()) == Some(true)
+    };
+    let cells: Vec<u32> = own.cells.iter().map(|claim| claim.cell).filter(shows).collect();
+    let cells: Vec<u32> = spread(&cells, 48).collect();
+    let alias = |other: &Candidate| {
+        let fit = cells.iter().filter_map(|&cell| other.fit_at(cell)).sum::<f32>() / cells.len() as f32;
+        Alias {
+            prototype: other.prototype,
+            pose: other.pose,
+            fit: if other.is_source { fit.sqrt() } else { fit } * (0.9 + 0.1 * other.closure),
+        }
+    };
+    let is_close = |other: &&Candidate| {
+        other.shape.centre.distance(own.shape.centre) < 0.7 * own.shape.radius.max(other.shape.radius)
+    };
+    let mut aliases: Vec<Alias> = others.filter(is_close).map(alias).filter(|alias| alias.fit > 0.5).collect();
+    aliases.sort_by(|a, b| a.prototype.cmp(&b.prototype).then(b.fit.total_cmp(&a.fit)));
+    aliases.dedup_by_key(|alias| alias.prototype);
+    aliases
+}
+
 /// The visible part of each copy. A margin is what the copy alone explains, as a share of its potential.
-pub fn layered(picture: &Picture, chosen: &[(Candidate, f32)]) -> Vec<Instance> {
-    let copies: Vec<&Candidate> = chosen.iter().map(|(copy, _)| copy).collect();
-    let instance = |((copy, margin), above): (&(Candidate, f32), Vec<usize>)| {
+pub fn layered(picture: &Picture, pool: &[Candidate], chosen: &[(usize, f32)]) -> Vec<Instance> {
+    let nearby = Nearby::of(picture, pool.iter().map(|copy| &copy.shape));
+    let copies: Vec<&Candidate> = chosen.iter().map(|&(index, _)| &pool[index]).collect();
+    let instance = |((index, margin), above): (&(usize, f32), Vec<usize>)| {
+        let copy = &pool[*index];
         let above = above.into_iter().map(|other| &copies[other].shape);
         let mut instance = Instance::new(picture, copy.shape.clone(), above, 0.3 + 0.7 * ramp(*margin, 0.0, 0.4))?;
-        instance.openness = if copy.standing == Standing::Free { 0.0 } else { 0.3 + (1.0 - copy.merit) };
+        instance.openness = 1.3 - copy.merit;
+        instance.aliases =
+            aliases(picture, &instance, copy, nearby.around(&copy.shape).into_iter().map(|other| &pool[other]));
         (instance.visible_share > 0.25).then_some(instance)
     };
     chosen.par_iter().zip(above(picture, &copies)).filter_map(instance).collect()

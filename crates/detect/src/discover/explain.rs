@@ -8,19 +8,20 @@ use rayon::prelude::*;
 use super::candidate::{Candidate, Standing};
 use super::consensus::{Consensus, MOST_VIEWS, View};
 use super::grid::ramp;
+use super::instance::Instance;
 use super::leftovers::typical_area;
 use super::mask::Mask;
 use super::nearby::Nearby;
 use super::picture::Picture;
 use super::propose::motions::Motion;
-use super::propose::proposal::{Proposal, rank};
-use super::propose::{features, figures, motions, regions};
+use super::propose::proposal::{Proposal, Units, rank};
+use super::propose::{features, motions};
 use super::prototype::{Prototype, Source};
 use super::select::Selection;
 use super::shape::Shape;
 use super::stages::Stages;
 use super::trial::{Trial, try_out};
-use super::{Options, Variant};
+use super::{Options, Variant, depth};
 use crate::{Cancel, Error};
 
 /// Prototypes are tried this many at a time, whatever the number of threads, so that results do not depend on it.
@@ -38,6 +39,7 @@ pub struct Explanation<'a> {
     picture: &'a Picture,
     cancel: &'a Cancel,
     motions: Vec<Motion>,
+    units: Units,
     trials: Vec<Trial>,
     pool: Vec<Candidate>,
     /// Indices into the pool.
@@ -50,13 +52,14 @@ pub struct Explanation<'a> {
     completed: BTreeSet<(usize, bool)>,
 }
 
-/// The copies that explain the picture best, each with what it alone explains as a share of its potential.
+/// The copies that explain the picture best.
 pub fn explain(
     picture: &Picture,
-    islands: &[Shape],
+    mut queue: Vec<Proposal>,
+    units: Units,
     options: &Options,
     stages: &mut Stages,
-) -> Result<Vec<(Candidate, f32)>, Error> {
+) -> Result<Vec<Instance>, Error> {
     let wanted = picture.worth.map(|worth| worth > 0.0);
     let mut explanation = Explanation {
         picture,
@@ -68,20 +71,16 @@ pub fn explain(
         typical_area: 0.0,
         completed: Default::default(),
         motions: Vec::new(),
+        units,
     };
-    picture.crests();
     if options.variant != Variant::Outlines {
         let features =
             features::features(picture, |at| picture.cell(at).is_some_and(|cell| explanation.wanted.data[cell]));
         explanation.motions = motions::motions(&features, &features::matches(&features));
     }
-    let mut queue = Vec::new();
-    if options.variant != Variant::Votes {
-        let (pieces, figures) = rayon::join(|| regions::pieces(picture), || figures::figures(picture));
-        let sources = [(islands.to_vec(), Source::Island), (figures, Source::Figure), (pieces, Source::Outline)];
-        let shapes =
-            sources.into_iter().flat_map(|(shapes, source)| shapes.into_iter().map(move |shape| (shape, source)));
-        queue = rank(picture, shapes.collect());
+    if options.variant == Variant::Votes {
+        queue.clear();
+    } else {
         stages.outlines("outlines", picture, queue.iter().map(|proposal| &proposal.shape));
         queue = explanation.try_all(queue, 12.0 as usize)?;
     }
@@ -98,7 +97,8 @@ pub fn explain(
     let mut selection = Selection::new(picture, &explanation.pool, explanation.toll());
     selection.improve(picture);
     let margins = selection.margins();
-    Ok(margins.into_iter().map(|(index, margin)| (explanation.pool[index].clone(), margin)).collect())
+    stages.outlines("selection", picture, margins.iter().map(|&(index, _)| &explanation.pool[index].shape));
+    Ok(depth::layered(picture, &explanation.pool, &margins))
 }
 
 impl Explanation<'_> {
@@ -172,7 +172,11 @@ impl Explanation<'_> {
                 Consensus::grow(picture, &views, &starts, Some(&prototype.shape), with_spare.then_some(&spare))?;
             let change = (consensus.shape.area / prototype.shape.area).ln().abs()
                 + (consensus.shape.radius / prototype.shape.radius).ln().abs();
-            (change > 0.15 && !self.was_tried(&consensus.shape)).then(|| consensus.prototype(picture))
+            let is_clump = || {
+                Proposal::new(picture, consensus.shape.clone(), Source::Consensus)
+                    .is_none_or(|whole| self.units.fill(&whole))
+            };
+            (change > 0.15 && !self.was_tried(&consensus.shape) && !is_clump()).then(|| consensus.prototype(picture))
         };
         let asked: Vec<usize> = families.into_keys().collect();
         let prototypes: Vec<Prototype> = asked.par_iter().filter_map(consensus).collect();
@@ -227,10 +231,22 @@ impl Explanation<'_> {
             nearby.around(&part.shape).into_iter().any(|other| holds(&self.pool[other]))
         };
         let is_part = |trial: &Trial| {
-            trial.source.standing != Standing::Free && is_held(&trial.source) && trial.clearest.iter().all(is_held)
+            trial.source.standing != Standing::Free
+                && is_held(&trial.source)
+                && trial.clearest.first().is_none_or(is_held)
         };
         let retired: Vec<bool> = self.trials.iter().map(is_part).collect();
+        // What mostly turns up on its own is no print, even where something larger happens to fit over it.
+        let is_independent = |trial: &Trial| {
+            trial.clearest.iter().filter(|copy| !is_held(copy)).count() as f32
+                > (trial.clearest.len() as f32 * 0.6).max(2.5)
+        };
+        let independent: Vec<bool> = self.trials.iter().map(is_independent).collect();
         self.pool.retain(|copy| !retired[copy.prototype]);
+        for copy in &mut self.pool {
+            copy.standing = if independent[copy.prototype] { Standing::Independent } else { Standing::Enclosed }
+                .max(self.trials[copy.prototype].source.standing);
+        }
     }
 
     /// Whether a proposal might explain something better than the chosen copies do.
@@ -258,7 +274,9 @@ impl Explanation<'_> {
                     .map_or(*fit, |own| (own * self.trials[copy.prototype].merit).max(floor).max(*fit));
             }
         }
-        fits.iter().sum::<f32>() < 0.75 * fits.len() as f32 && !self.was_tried(&proposal.shape)
+        fits.iter().sum::<f32>() < 0.75 * fits.len() as f32
+            && !self.was_tried(&proposal.shape)
+            && !self.units.fill(proposal)
     }
 
     /// The regions that agree with their moved selves, where the picture is still in doubt.

@@ -1,9 +1,8 @@
 //! The reduced picture on which the detector works, and the way back to the caller's pixels.
 
 use alcon_boxes::PixelBox;
-use fast_image_resize::images::{TypedImage, TypedImageRef};
-use fast_image_resize::pixels::{U8, U8x3};
-use fast_image_resize::{FilterType, PixelTrait, ResizeAlg, ResizeOptions, Resizer};
+use fast_image_resize::images::{Image, ImageRef};
+use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
 use glam::{Vec2, Vec3A};
 use image::{GrayImage, RgbImage};
 
@@ -48,14 +47,14 @@ impl Frame {
     }
 
     pub fn colour(&self, image: &RgbImage) -> Grid<Vec3A> {
-        let bytes = self.reduce::<U8x3>(image, image.dimensions());
+        let bytes = self.reduce(image, image.dimensions(), PixelType::U8x3);
         let data = bytes.as_chunks::<3>().0.iter().map(|rgb| Vec3A::from_array(rgb.map(f32::from))).collect();
         Grid { width: self.width, height: self.height, data }
     }
 
     /// The pixels that a contest mask, in which objects are black, gives to objects.
     pub fn objects(&self, mask: &GrayImage) -> Mask {
-        let bytes = self.reduce::<U8>(mask, mask.dimensions());
+        let bytes = self.reduce(mask, mask.dimensions(), PixelType::U8);
         Grid { width: self.width, height: self.height, data: bytes.iter().map(|&grey| grey < 128).collect() }
     }
 
@@ -63,15 +62,13 @@ impl Frame {
         Vec2::new(self.part.x1 as f32, self.part.y1 as f32)
     }
 
-    /// The untyped `resize` would compile the kernels of all 13 pixel types.
-    fn reduce<P: PixelTrait>(&self, bytes: &[u8], (width, height): (u32, u32)) -> Vec<u8> {
-        let source = TypedImageRef::<P>::from_buffer(width, height, bytes).expect("an image holds all its pixels");
-        let mut bytes = vec![0; self.width * self.height * size_of::<P>()];
-        let mut reduced = TypedImage::from_buffer(self.width as u32, self.height as u32, &mut bytes).expect("they fit");
+    fn reduce(&self, bytes: &[u8], (width, height): (u32, u32), pixel: PixelType) -> Vec<u8> {
+        let source = ImageRef::new(width, height, bytes, pixel).expect("an image buffer holds all its pixels");
+        let mut reduced = Image::new(self.width as u32, self.height as u32, pixel);
         let PixelBox { x1, y1, .. } = self.part;
         let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::Bilinear));
         let options = options.crop(x1.into(), y1.into(), self.part.width().into(), self.part.height().into());
-        Resizer::new().resize_typed(&source, &mut reduced, &options).expect("the part lies inside the picture");
-        bytes
+        Resizer::new().resize(&source, &mut reduced, &options).expect("the part lies inside the picture");
+        reduced.into_vec()
     }
 }

@@ -1,12 +1,21 @@
 //! An object of the final explanation, and the part of it that shows.
 
-use glam::{USizeVec2, Vec2};
+use glam::{Affine2, USizeVec2, Vec2};
 
 use super::grid::{Grid, point};
 use super::ground::Cover;
 use super::mask::{Mask, Region, Touch};
 use super::picture::Picture;
 use super::shape::Shape;
+
+/// A prototype that fits an object, chosen or not.
+#[derive(Debug, Clone, Copy)]
+pub struct Alias {
+    pub prototype: usize,
+    pub pose: Affine2,
+    /// The share of the visible part that it fits.
+    pub fit: f32,
+}
 
 #[derive(Debug, Clone)]
 pub struct Instance {
@@ -21,6 +30,8 @@ pub struct Instance {
     pub evidence: f32,
     /// How likely it is that the object goes on beyond `shape`, from 0 to 1.
     pub openness: f32,
+    /// The prototypes that fit here, in rising order.
+    pub aliases: Vec<Alias>,
     /// The bounds of the parts that show beyond `shape`.
     adopted: Vec<[usize; 4]>,
 }
@@ -62,9 +73,20 @@ impl Instance {
             visible,
             visible_share,
             evidence,
-            openness: 0.0,
+            openness: 0.3,
+            aliases: Vec::new(),
             adopted: Vec::new(),
         })
+    }
+
+    /// The motion onto another object, through the prototype that fits both best.
+    pub fn pose_onto(&self, other: &Self) -> Option<Affine2> {
+        let twin = |own: &Alias| {
+            other.aliases.iter().find(|alias| alias.prototype == own.prototype).map(|&alias| (*own, alias))
+        };
+        let (from, to) =
+            self.aliases.iter().filter_map(twin).max_by(|a, b| (a.0.fit * a.1.fit).total_cmp(&(b.0.fit * b.1.fit)))?;
+        Some(to.pose * from.pose.inverse())
     }
 
     /// The first and last visible column and row.
@@ -72,6 +94,10 @@ impl Instance {
         let [x1, y1, x2, y2] = self.visible.all(true).bounds();
         let own = [x1 + self.corner.x, y1 + self.corner.y, x2 + self.corner.x, y2 + self.corner.y];
         self.adopted.iter().fold(own, |a, b| [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2]), a[3].max(b[3])])
+    }
+
+    pub fn is_convex(&self) -> bool {
+        self.shape.solidity() > 0.96
     }
 
     pub fn adopt(&mut self, region: &Region) {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::Vec2;
 
-use super::grid::{median, ramp};
+use super::grid::{median, point, ramp};
 use super::ground::Cover;
 use super::instance::Instance;
 use super::mask::Touch;
@@ -16,6 +16,10 @@ use super::shape::Shape;
 pub fn typical_area(areas: impl Iterator<Item = f32>) -> f32 {
     let mut areas: Vec<f32> = areas.collect();
     areas.sort_by(f32::total_cmp);
+    // One huge thing must not set the scale for all the others.
+    if let [.., second, largest] = &mut areas[..] {
+        *largest = *second;
+    }
     let mut half = areas.iter().sum::<f32>() / 2.0;
     areas
         .into_iter()
@@ -59,21 +63,33 @@ pub fn adopt(picture: &Picture, instances: &mut [Instance]) {
             owners[(x + instance.corner.x, y + instance.corner.y)] = index as u32;
         }
     }
-    let left = owners.zip(&picture.cover, |owner, cover| owner == NOBODY && cover == Cover::Thing);
-    let left = left.opened(1).zip(&picture.salience, |left, salience| left && salience > 0.5);
-    for region in left.regions(true, Touch::Corners).iter().filter(|region| region.area() >= MIN_AREA_PX / 2) {
-        let Some(shape) = Shape::trace(region, Vec2::ZERO, 1.0) else { continue };
+    let left = owners.zip(&picture.salience, |owner, salience| owner == NOBODY && salience > 0.6);
+    // What merely lines an outline is its error; a leg or a tail reaches farther.
+    let left = left.zip(&owners.map(|owner| owner != NOBODY).dilated(2), |left, near| left & !near);
+    for region in left.regions(true, Touch::Corners).iter().filter(|region| region.area() >= 4) {
         let mut ties: BTreeMap<u32, f32> = BTreeMap::new();
-        for rim in shape.rim() {
-            if let Some(owner) = owners.nearest(rim.at + rim.outward * 2.0).filter(|&owner| owner != NOBODY) {
-                *ties.entry(owner).or_default() +=
-                    instances[owner as usize].openness * (1.3 - picture.outline_support(rim.at, rim.outward));
+        for at in region.pixels().map(|(x, y)| point(x, y)) {
+            for step in [Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y] {
+                if let Some(owner) = owners.nearest(at + step * 3.0).filter(|&owner| owner != NOBODY) {
+                    let is_joined = picture.salience.nearest(at + step * 1.5).is_some_and(|salience| salience > 0.4);
+                    let tie =
+                        instances[owner as usize].openness * (1.3 - picture.outline_support(at + step * 2.5, step));
+                    *ties.entry(owner).or_default() += if is_joined { tie } else { 0.0 };
+                }
             }
         }
         let total: f32 = ties.values().sum();
         let Some((owner, tie)) = ties.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)) else { continue };
         let instance = &mut instances[owner as usize];
-        if tie > 0.6 * total && tie > 0.3 && shape.area < 0.8 * instance.shape.area {
+        // A broad patch beside an object that is whole already is its shadow.
+        let [x1, y1, x2, y2] = region.bounds();
+        let is_sharp = 2 * region.pixels().filter(|&at| picture.full().edge[at].length() > 8.0).count() > region.area();
+        let is_thin = region.area() < 4 * (x2 - x1 + y2 - y1 + 2) && is_sharp;
+        if (is_thin || instance.openness > 0.36 || !instance.is_convex())
+            && tie > 0.6 * total
+            && tie > 0.0
+            && (region.area() as f32) < 0.8 * instance.shape.area
+        {
             instance.adopt(region);
         }
     }

@@ -11,7 +11,8 @@ use super::grid::{Grid, point, ramp};
 use super::ground::Cover;
 use super::picture::{Picture, from_layer, to_layer};
 use super::prototype::{Prototype, spread};
-use super::tone::{Tone, colour_gap_squared};
+use super::shape::Shape;
+use super::tone::colour_gap_squared;
 use crate::search::response::{FULL_RESPONSE, Response};
 use crate::search::sweep::{Peak, Probe, Reads, Sweep, even_angles, sweep};
 
@@ -78,7 +79,7 @@ pub fn locate(picture: &Picture, prototype: &Prototype, wanted: &Grid<bool>) -> 
     let mut poses: Vec<Affine2> = Vec::new();
     for (start, layer) in prototype.hints.iter().map(|&hint| (hint, 0)).chain(starts) {
         if let Some(pose) = settle(picture, prototype, start, layer) {
-            let is_same = |other: &Affine2| pose_gap(prototype, *other, pose) < 2.0;
+            let is_same = |other: &Affine2| pose_gap(&prototype.shape, *other, pose) < 2.0;
             if !poses.iter().rev().take(200).any(is_same) {
                 poses.push(pose);
             }
@@ -87,11 +88,11 @@ pub fn locate(picture: &Picture, prototype: &Prototype, wanted: &Grid<bool>) -> 
     poses
 }
 
-/// The farthest that any point of the prototype lies from itself under the two poses, roughly.
-pub fn pose_gap(prototype: &Prototype, a: Affine2, b: Affine2) -> f32 {
-    let centre = prototype.shape.centre;
+/// The farthest that any point of the shape lies from itself under the two poses, roughly.
+pub fn pose_gap(shape: &Shape, a: Affine2, b: Affine2) -> f32 {
+    let centre = shape.centre;
     a.transform_point2(centre).distance(b.transform_point2(centre))
-        + a.matrix2.x_axis.distance(b.matrix2.x_axis) * prototype.shape.radius
+        + a.matrix2.x_axis.distance(b.matrix2.x_axis) * shape.radius
 }
 
 /// Aligns a rough pose, from layer `top` down, and gives up as soon as it looks wrong.
@@ -143,7 +144,7 @@ fn colour_probes(prototype: &Prototype) -> (Vec<Vec3A>, Vec<Probe>) {
         probes.extend(
             followers(leader).map(|swatch| Probe { position: swatch.0.into(), reads: Reads::Fixed(palette.len()) }),
         );
-        palette.push(Tone::SAME.apply(mean));
+        palette.push(mean);
         left.retain(|swatch| !is_near(leader, swatch.1));
     }
     (palette, probes)

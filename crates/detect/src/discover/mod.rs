@@ -1,6 +1,7 @@
 //! Discovery of repeated objects.
 
 mod align;
+mod apart;
 mod candidate;
 mod consensus;
 mod depth;
@@ -27,19 +28,26 @@ mod trial;
 
 use alcon_boxes::{Object, PixelBox};
 use image::{GrayImage, RgbImage};
+use rayon::prelude::*;
 
 use crate::Error;
 pub use detection::Detection;
 use frame::Frame;
 use ground::Cover;
-use group::Census;
+use group::{Census, Membership};
 use instance::Instance;
 pub use options::{Level, Options, Variant};
 use picture::{LAYERS, Layer, Picture};
+use propose::proposal::Units;
 use stages::Stages;
 
 /// A picture is first reduced to about this many pixels.
 const WORKING_PIXELS: f32 = 200_000.0;
+/// With a mask no faint outline has to be found, and fewer pixels do.
+const MASKED_PIXELS: f32 = 100_000.0;
+/// The picture is reduced less if a typical object would be smaller than this, but never to more than so many pixels.
+const SMALLEST_AREA_PX: f32 = 400.0;
+const MOST_PIXELS: f32 = 4_000_000.0;
 
 /// Receives each stage's name and picture, in order.
 pub type Observer<'a> = &'a mut dyn FnMut(&str, RgbImage);
@@ -57,33 +65,85 @@ pub fn detect_observed(image: &RgbImage, options: &Options, observer: Option<Obs
     options.cancel.check()?;
     let Some(part) = part_to_search(image, options.roi)? else { return Ok(Detection::default()) };
     let mut stages = Stages(observer);
-    let frame = Frame::new(part, WORKING_PIXELS);
-    let picture = look(image, options.mask, &frame);
-    stages.ground(&picture);
-    let islands = propose::regions::islands(&picture);
-    let is_apart = matches!(options.level, Some(Level::One | Level::Two));
-    let census =
-        Census { kinds: options.kinds.map(Into::into).or(is_apart.then_some(2)), all_repeat: options.level.is_some() };
-
-    let mut instances: Vec<Instance>;
-    if options.variant == Variant::Histogram || options.level == Some(Level::One) && options.mask.is_some() {
-        instances = islands.into_iter().filter_map(|shape| Instance::new(&picture, shape, [], 1.0)).collect();
-    } else {
-        let chosen = explain::explain(&picture, &islands, options, &mut stages)?;
-        stages.outlines("selection", &picture, chosen.iter().map(|(copy, _)| &copy.shape));
-        instances = depth::layered(&picture, &chosen);
-        instances.extend(leftovers::one_offs(&picture, &instances));
-        leftovers::drop_specks(&picture, &mut instances);
-        leftovers::adopt(&picture, &mut instances);
+    let is_masked = options.level == Some(Level::One) && options.mask.is_some();
+    let mut pixels = if is_masked { MASKED_PIXELS } else { WORKING_PIXELS };
+    loop {
+        options.cancel.check()?;
+        let frame = Frame::new(part, pixels);
+        let picture = look(image, options.mask, &frame);
+        let room = (MOST_PIXELS / pixels).min(frame.reduction().element_product());
+        match examine(&picture, options, room, &mut stages)? {
+            Outcome::TooCoarse(factor) => pixels *= factor,
+            Outcome::Found(instances, members) => {
+                stages.parts("groups", &picture, &instances, |index| members[index].kind);
+                return Ok(Detection::new(frame, &instances, &members, options));
+            }
+        }
     }
-    leftovers::drop_specks(&picture, &mut instances);
-    stages.parts("depth", &picture, &instances, |index| index);
-    let members = match options.variant {
-        Variant::Histogram => group::by_histogram(&picture, &instances, census),
-        _ => group::group(&picture, &instances, census, &options.cancel)?,
+}
+
+enum Outcome {
+    Found(Vec<Instance>, Vec<Membership>),
+    /// The objects need this many times as many pixels.
+    TooCoarse(f32),
+}
+
+/// Runs the stages on one working picture. `room` is how many times as many pixels a finer one could have.
+fn examine(picture: &Picture, options: &Options, room: f32, stages: &mut Stages) -> Result<Outcome, Error> {
+    let lie_apart = matches!(options.level, Some(Level::One | Level::Two));
+    let census =
+        Census { kinds: options.kinds.map(Into::into).or(lie_apart.then_some(2)), all_repeat: options.level.is_some() };
+    let group = |instances: &[Instance]| match options.variant {
+        Variant::Histogram => Ok(group::by_histogram(picture, instances, census)),
+        _ => group::group(picture, instances, census, &options.cancel),
     };
-    stages.parts("groups", &picture, &instances, |index| members[index].kind);
-    Ok(Detection::new(frame, &instances, &members, options))
+    let too_coarse = |area: f32| {
+        (area < SMALLEST_AREA_PX && room > 1.5)
+            .then(|| Outcome::TooCoarse((2.0 * SMALLEST_AREA_PX / area).min(room).min(9.0)))
+    };
+
+    let islands = propose::regions::islands(picture);
+    let mut alone: Vec<Instance> =
+        islands.par_iter().filter_map(|shape| Instance::new(picture, shape.clone(), [], 1.0)).collect();
+    leftovers::drop_specks(picture, &mut alone);
+    let is_final = options.variant == Variant::Histogram || options.level == Some(Level::One) && options.mask.is_some();
+    if is_final || options.variant == Variant::Full && apart::may_be_objects(&alone) {
+        if let Some(outcome) = too_coarse(leftovers::typical_area(alone.iter().map(|island| island.shape.area))) {
+            return Ok(outcome);
+        }
+        let members = group(&alone)?;
+        if is_final || apart::are_objects(picture, &alone, &members, !lie_apart) {
+            stages.ground(picture);
+            if !is_final {
+                leftovers::adopt(picture, &mut alone);
+            }
+            return Ok(Outcome::Found(alone, members));
+        }
+    }
+
+    let outlines = propose::outlines(picture, &islands);
+    let units = Units::new(picture, &outlines);
+    let (typical_area, covered) = units.gauge();
+    let things = picture.cover.map(|cover| cover == Cover::Thing).area() as f32;
+    // Where few outlines close, the objects are either tangled or too small to show; only a large picture can hide them.
+    let gauge = if covered > 0.5 * things {
+        typical_area
+    } else if room > 12.0 && typical_area < SMALLEST_AREA_PX {
+        0.5 * SMALLEST_AREA_PX
+    } else {
+        f32::MAX
+    };
+    if let Some(outcome) = too_coarse(gauge) {
+        return Ok(outcome);
+    }
+    stages.ground(picture);
+    let mut instances = explain::explain(picture, outlines, units, options, stages)?;
+    instances.extend(leftovers::one_offs(picture, &instances));
+    leftovers::drop_specks(picture, &mut instances);
+    leftovers::adopt(picture, &mut instances);
+    stages.parts("depth", picture, &instances, |index| index);
+    let members = group(&instances)?;
+    Ok(Outcome::Found(instances, members))
 }
 
 /// The region of interest within the picture, or `None` if it is too narrow to hold an object.

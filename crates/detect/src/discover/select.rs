@@ -30,8 +30,8 @@ fn conflict(a: &Candidate, b: &Candidate) -> bool {
     let (share, fit) = small.under(large);
     let is_print = match small.standing {
         Standing::Enclosed => fit > 0.6 || share > 0.85 && large.is_closed(),
-        Standing::Exposed => fit > 0.6,
-        Standing::Free => false,
+        Standing::Exposed => fit > 0.6 && large.merit > small.merit - 0.1,
+        Standing::Independent | Standing::Free => false,
     };
     share > MOST_OVERLAP && (is_print || share * small.shape.area > 0.6 * large.shape.area && large.credit + fit > 0.25)
 }
@@ -41,7 +41,14 @@ impl<'a> Selection<'a> {
     pub fn new(picture: &Picture, pool: &'a [Candidate], toll: f32) -> Self {
         let mut selection = Self {
             pool,
-            prices: pool.iter().map(|copy| copy.price() + toll * ramp(copy.exposure, 0.9, 0.3)).collect(),
+            prices: pool
+                .iter()
+                .map(|copy| {
+                    copy.price()
+                        + toll.min(copy.potential * (0.3 + ramp(copy.exposure, 0.4, 0.1)))
+                            * ramp(copy.exposure, 0.9, 0.3)
+                })
+                .collect(),
             is_chosen: vec![false; pool.len()],
             chosen_nearby: Nearby::new(picture),
             explained: vec![0.0; 2 * picture.worth.data.len()],

@@ -158,6 +158,10 @@ impl Shape {
         Self { rings, centre, area: self.area * growth, radius }
     }
 
+    pub fn is_round(&self) -> bool {
+        self.area > 0.86 * std::f32::consts::PI * self.radius * self.radius
+    }
+
     pub fn hull(&self) -> Option<Self> {
         Self::new([convex_hull(self.rings.iter().flatten().copied())])
     }

@@ -57,6 +57,10 @@ impl Tone {
         colour * self.gain + self.offset
     }
 
+    pub fn inverse(&self) -> Self {
+        Self { gain: self.gain.recip(), offset: -self.offset / self.contrast() }
+    }
+
     pub fn undo(&self, colour: Vec3A) -> Vec3A {
         (colour - self.offset) / self.gain
     }

@@ -27,8 +27,8 @@ pub struct Trial {
     pub source: Candidate,
     /// Its clearest other copies.
     pub witnesses: Vec<View>,
-    /// Its best other copy, if that one lies in plain view.
-    pub clearest: Option<Candidate>,
+    /// Its other copies that lie in plain view, best first.
+    pub clearest: Vec<Candidate>,
     /// The area that other copies, or a closed outline, confirm, in pixels.
     pub confirmed_area: f32,
     /// How far it can be trusted to be one whole object, from 0 to 1.
@@ -40,7 +40,7 @@ pub fn try_out(picture: &Picture, prototype: Prototype, index: usize, wanted: &M
     let mut source = Candidate::measure(picture, &prototype, index, Affine2::IDENTITY);
     let poses = locate(picture, &prototype, wanted);
     let mut copies: Vec<Candidate> = Vec::new();
-    for pose in poses.into_iter().filter(|&pose| pose_gap(&prototype, pose, Affine2::IDENTITY) > 3.0) {
+    for pose in poses.into_iter().filter(|&pose| pose_gap(&prototype.shape, pose, Affine2::IDENTITY) > 3.0) {
         let mut copy = Candidate::measure(picture, &prototype, index, pose);
         copy.appraise(picture, credit(&copy, &prototype) * (0.45 + 0.6 * copy.hue), 1.0);
         if pays(&copy) && copy.under(&source).0 < 0.7 {
@@ -79,8 +79,11 @@ pub fn try_out(picture: &Picture, prototype: Prototype, index: usize, wanted: &M
         _ => Standing::Enclosed,
     };
     let confirmed_area = prototype.shape.area * if source.is_closed() { 1.0 } else { source.agreement() };
-    let clearest =
-        witnesses.first().filter(|copy| copy.quality() > 0.75 && copy.exposure > 0.12).map(|&copy| copy.clone());
+    let clearest = witnesses
+        .iter()
+        .filter(|copy| copy.quality() > 0.7 && copy.exposure > 0.12)
+        .map(|&copy| copy.clone())
+        .collect();
     let witnesses = clear.iter().map(|copy| View { pose: copy.pose, tone: copy.tone }).collect();
     copies.iter_mut().for_each(|copy| copy.appraise(picture, copy.credit, merit));
     copies.retain(pays);

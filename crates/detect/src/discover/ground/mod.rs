@@ -5,6 +5,7 @@
 
 mod barrier;
 mod model;
+mod seams;
 
 use glam::Vec3A;
 
@@ -91,6 +92,7 @@ pub fn separate(colour: &Grid<Vec3A>) -> (Grid<Cover>, Grid<f32>) {
     let solid = things.opened(3).zip(&faint, |solid, faint| solid | !faint);
     things = things.zip(&solid, |thing, solid| thing & solid);
     things = things.opened(1).grown_into(&things, 2);
+    seams::remove(&mut things);
     let doubtful = doubtful.grown_into(&faint, GAP_PX + 3);
     let cover = things.zip(&doubtful, |thing, doubtful| match (thing, doubtful) {
         (false, _) => Cover::Ground,

@@ -5,6 +5,7 @@ use glam::{Affine2, Mat2, Vec2, Vec3A};
 use super::portrait::Portrait;
 use crate::discover::align::{align, decompose};
 use crate::discover::grid::{median, ramp};
+use crate::discover::locate::pose_gap;
 use crate::discover::picture::{Picture, luma};
 use crate::discover::prototype::spread;
 use crate::discover::tone::{Tone, agreement};
@@ -13,7 +14,7 @@ use crate::search::edges::EdgePoint;
 /// Objects whose sizes differ by more than this factor are not compared at all.
 const MOST_GROWTH: f32 = 1.55;
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub struct Comparison {
     /// The turn from the first to the second, clockwise on screen.
     pub turn_rad: f32,
@@ -30,11 +31,31 @@ pub struct Comparison {
     pub patches: f32,
     /// The share of each one's inner edges that the other lacks, the smaller first.
     pub print: [f32; 2],
+    /// What the second lacks of the first, and the reverse.
+    pub lacks: [Lacks; 2],
+}
+
+/// For each point of an object's print and for each of its swatches, how far another object lacks it, from 0 to 1.
+/// It is NaN where the other does not show the place.
+#[derive(Debug, Clone)]
+pub struct Lacks {
+    pub print: Vec<f32>,
+    pub swatches: Vec<f32>,
+}
+
+/// The weighted sum of the lacks that are known, and the sum of their weights.
+pub fn tally(lacks: &[f32], weights: impl Iterator<Item = f32>) -> Vec2 {
+    lacks
+        .iter()
+        .zip(weights)
+        .filter(|(lack, _)| !lack.is_nan())
+        .map(|(lack, weight)| Vec2::new(lack * weight, weight))
+        .sum()
 }
 
 impl Comparison {
     /// How badly the two are laid on each other, for choosing among poses.
-    fn misfit(&self) -> f32 {
+    pub fn misfit(&self) -> f32 {
         self.outline + self.patches + self.print[0] + self.print[1] + 0.3 * (1.0 - self.overlap)
     }
 }
@@ -44,21 +65,31 @@ pub fn compare(picture: &Picture, a: &Portrait, b: &Portrait) -> Option<Comparis
     let (from, to) = (&a.instance.shape, &b.instance.shape);
     let scale = (to.area / from.area).sqrt();
     let slenderness = (to.radius / from.radius / scale).ln().abs();
-    if scale.max(1.0 / scale) > MOST_GROWTH || slenderness > 0.35 {
+    let known = a.instance.pose_onto(b.instance);
+    if known.is_none() && (scale.max(1.0 / scale) > MOST_GROWTH || slenderness > 0.35) {
         return None;
     }
-    let mut best: Option<Comparison> = None;
-    for turn in a.turns_onto(b) {
+    let centred = a.turns_onto(b).into_iter().map(|turn| {
         let linear = Mat2::from_scale_angle(Vec2::splat(scale), turn);
-        let start = Affine2::from_mat2_translation(linear, to.centre - linear * from.centre);
+        Affine2::from_mat2_translation(linear, to.centre - linear * from.centre)
+    });
+    let mut best: Option<Comparison> = None;
+    let mut tried: Vec<Affine2> = Vec::new();
+    for start in known.into_iter().chain(centred) {
+        if tried.iter().any(|&other| pose_gap(from, start, other) < 3.0) {
+            continue;
+        }
         let print: Vec<EdgePoint> =
             a.print.iter().copied().filter(|edge| b.shows(start.transform_point2(edge.position.into()))).collect();
         let points: Vec<EdgePoint> = spread(&a.rim, 24).map(EdgePoint::from).chain(spread(&print, 64)).collect();
-        let reach = 2 + (from.radius / 45.0) as usize;
-        let pose = [reach, 1].into_iter().fold(start, |pose, reach| align(picture, 0, &points, pose, reach).0);
+        let reach = 2 + (from.radius / 25.0).min(2.0) as usize;
+        let pose = [reach, 2, 1].into_iter().fold(start, |pose, reach| align(picture, 0, &points, pose, reach).0);
+        tried.push(pose);
         let found = measure(picture, a, b, pose);
+        // Colours that are far apart stay so at any turn.
+        let is_settled = found.misfit() < 0.25 || found.hue > 0.5 && a.colour.distance(b.colour) > 60.0;
         best = best.filter(|best| best.misfit() <= found.misfit()).or(Some(found));
-        if found.misfit() < 0.25 {
+        if is_settled {
             break;
         }
     }
@@ -67,60 +98,61 @@ pub fn compare(picture: &Picture, a: &Portrait, b: &Portrait) -> Option<Comparis
 
 fn measure(picture: &Picture, a: &Portrait, b: &Portrait, pose: Affine2) -> Comparison {
     let (full, back) = (picture.full(), pose.inverse());
-    let (mut colours, mut edges) = (Vec::new(), Vec::new());
-    for &(at, colour, edge) in &a.swatches {
+    let seen = |&(at, colour, _): &(Vec2, Vec3A, Vec2)| {
         let there = pose.transform_point2(at);
-        if b.shows(there) {
-            colours.push((colour, full.colour.sample(there)));
-            edges.push((back.matrix2.transpose() * edge, full.edge.sample(there)));
-        }
-    }
-    let tone = Tone::fit(&spread(&colours, 48).collect::<Vec<_>>());
-    let fit = |(colour, edge): (&(Vec3A, Vec3A), &(Vec2, Vec2))| {
-        agreement((tone.apply(colour.0), edge.0 * tone.contrast()), (colour.1, edge.1), picture.edge_floor)
+        b.shows(there).then(|| (colour, full.colour.sample(there)))
     };
-    let patches = 1.0 - colours.iter().zip(&edges).map(fit).sum::<f32>() / colours.len().max(1) as f32;
+    let colours: Vec<_> = a.swatches.iter().step_by(2).filter_map(seen).collect();
+    let tone = Tone::fit(&colours);
     let hue_of = |c: Vec3A| Vec2::new(c.x - c.y, c.z - 0.5 * (c.x + c.y)) / (c.max_element() + 30.0);
-    let contrast = tone.contrast();
-    let print = [missing_print(picture, a, b, pose, contrast), missing_print(picture, b, a, back, 1.0 / contrast)];
-    let total = 0.5 * (print[0].1 + print[1].1) + 0.6 * a.instance.shape.area.sqrt();
-    let print = print.map(|(missing, _)| (missing / total).min(1.0));
+    let lacks = [lacks(picture, a, b, pose, tone), lacks(picture, b, a, back, tone.inverse())];
+    let patches: Vec2 = lacks.iter().map(|lacks| tally(&lacks.swatches, std::iter::repeat(1.0))).sum();
+    let print = [(&lacks[0], a), (&lacks[1], b)].map(|(lacks, own)| tally(&lacks.print, own.print_weights()));
+    let total = 0.5 * (print[0].y + print[1].y) + a.least_print();
+    let print = print.map(|tally| (tally.x / total).min(1.0));
     let (turn_rad, scale, _) = decompose(pose.matrix2);
     Comparison {
         turn_rad,
-        overlap: a.instance.visible_share * colours.len() as f32 / a.swatches.len().max(1) as f32,
-        growth: 0.5 * scale.ln() + 0.25 * (b.instance.shape.area / a.instance.shape.area).ln(),
+        overlap: 0.5 * (a.instance.visible_share + b.instance.visible_share) * patches.y
+            / (a.swatches.len() + b.swatches.len()).max(1) as f32,
+        growth: scale.ln(),
         outline: 0.5 * (stray_outline(a, b, pose) + stray_outline(b, a, back)),
         lightness: median(colours.iter().map(|pair| ((luma(pair.1) + 30.0) / (luma(pair.0) + 30.0)).ln())).abs(),
         hue: median(colours.iter().map(|pair| hue_of(pair.0).distance(hue_of(pair.1)))),
-        patches,
+        patches: (patches.x + 0.5) / (patches.y + 1.0),
+        lacks,
         print: [print[0].min(print[1]), print[0].max(print[1])],
     }
 }
 
-/// The length of the inner edges of `own` that `other` lacks though it shows the place, and of all those edges.
-/// A faint edge counts for less than its length.
-fn missing_print(picture: &Picture, own: &Portrait, other: &Portrait, pose: Affine2, contrast: f32) -> (f32, f32) {
-    let (mut missing, mut total) = (0.0, 0.0);
-    for edge in &own.print {
+fn lacks(picture: &Picture, own: &Portrait, other: &Portrait, pose: Affine2, tone: Tone) -> Lacks {
+    let (full, contrast) = (picture.full(), tone.contrast());
+    let turn = pose.matrix2.inverse().transpose();
+    let edge_lack = |edge: &EdgePoint| {
         let at = pose.transform_point2(edge.position.into());
-        if other.shows(at) {
-            let normal = (pose.matrix2 * Vec2::from(edge.normal)).normalize_or_zero();
-            let across = |steps: f32| {
-                let seen = picture.full().edge.sample(at + normal * steps);
-                seen.dot(normal) - 0.6 * seen.perp_dot(normal).abs()
-            };
-            let weight = own.print_pitch * ramp(edge.strength, 2.0, 24.0);
-            missing += weight * ramp(across(-0.6).max(across(0.6)) / (edge.strength * contrast), 0.5, 0.15);
-            total += weight;
-        }
+        other.shows(at).then_some(())?;
+        let normal = (turn * Vec2::from(edge.normal)).normalize_or_zero();
+        let across = |steps: f32| {
+            let seen = full.edge.sample(at + normal * steps);
+            seen.dot(normal) - 0.6 * seen.perp_dot(normal).abs()
+        };
+        Some(ramp(across(-0.6).max(across(0.6)) / (edge.strength * contrast), 0.45, 0.12))
+    };
+    let colour_lack = |&(at, colour, edge): &(Vec2, Vec3A, Vec2)| {
+        let at = pose.transform_point2(at);
+        other.shows(at).then_some(())?;
+        let seen = (full.colour.sample(at), full.edge.sample(at));
+        Some(1.0 - agreement((tone.apply(colour), turn * edge * contrast), seen, picture.edge_floor))
+    };
+    Lacks {
+        print: own.print.iter().map(|edge| edge_lack(edge).unwrap_or(f32::NAN)).collect(),
+        swatches: own.swatches.iter().map(|swatch| colour_lack(swatch).unwrap_or(f32::NAN)).collect(),
     }
-    (missing, total)
 }
 
 /// The share of the visible outline of `own` that does not run along the outline of `other`.
 fn stray_outline(own: &Portrait, other: &Portrait, pose: Affine2) -> f32 {
-    let tolerance = 1.2 + 0.025 * own.instance.shape.area.sqrt();
+    let tolerance = 1.5 + 0.04 * own.instance.shape.area.sqrt();
     let covers = |at: Vec2| other.covers(pose.transform_point2(at));
     let strays = own
         .rim

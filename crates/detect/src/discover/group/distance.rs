@@ -1,90 +1,191 @@
-//! Weighs the differences between two objects against what the picture shows to be usual among copies.
+//! Weighs the differences between objects against what the picture shows to be usual among copies.
 
-use super::Table;
-use super::compare::Comparison;
+use glam::{Mat2, Vec2};
+use rayon::prelude::*;
+
+use super::compare::{Comparison, Lacks, compare, tally};
 use super::portrait::Portrait;
 use crate::discover::grid::{median, quantile};
+use crate::discover::picture::Picture;
+
+/// How many of an object's best matches are asked whether they show the same print.
+const PARTNERS: usize = 2;
+/// How much a detail counts that none of them could see.
+const UNSEEN: f32 = 0.5;
 
 /// How far apart two objects are. At 1 they are as likely to be two kinds as one.
 #[derive(Debug, Clone, Copy)]
 pub struct Distance {
     pub strict: f32,
-    /// As `strict`, but a difference that one stain or scribble could make is forgiven.
+    /// As `strict`, but a difference that one stain or tear could make is forgiven.
     pub lenient: f32,
     /// How much the comparison saw.
     pub weight: f32,
 }
 
-/// How much copies differ in this picture.
-pub struct Tolerances {
-    /// For each object, how much of the print and of the area its like differ in from their best matches.
-    print: Vec<f32>,
-    patches: Vec<f32>,
-    growth: f32,
+/// Some objects, each compared with every other.
+pub struct Panel<'a> {
+    pub portraits: Vec<&'a Portrait<'a>>,
+    /// Row `a` holds the comparisons with the objects before `a`.
+    table: Vec<Vec<Option<Comparison>>>,
+    /// Each object's peers in size, outline and colour, best match first.
+    peers: Vec<Vec<usize>>,
+    /// For each object, how far it and its peers usually are from their best matches.
+    usual: Vec<Usual>,
+    /// How the logarithm of size changes across the picture, for each pixel.
+    perspective: Vec2,
+    growth_tolerance: f32,
 }
 
-fn texture(comparison: &Comparison) -> f32 {
-    0.5 * (comparison.print[0] + comparison.print[1])
+#[derive(Clone, Copy)]
+struct Usual {
+    print: f32,
+    patches: f32,
+    outline: f32,
+    hue: f32,
 }
 
-/// The distance in all that shows from afar.
-fn coarse(comparison: &Comparison, growth_tolerance: f32) -> f32 {
-    let terms = [
-        comparison.growth / growth_tolerance,
-        comparison.outline / 0.3,
-        comparison.hue / 0.16,
-        comparison.lightness / 0.55,
-    ];
+/// The distance in all that shows from afar, at tolerances that suit any picture.
+fn coarse(comparison: &Comparison) -> f32 {
+    length([comparison.growth / 0.25, comparison.outline / 0.5, comparison.hue / 0.2, comparison.lightness / 0.9])
+}
+
+fn length<const N: usize>(terms: [f32; N]) -> f32 {
     terms.iter().map(|term| term * term).sum::<f32>().sqrt()
 }
 
-impl Tolerances {
-    pub fn estimate(portraits: &[&Portrait], table: &Table) -> Self {
-        let count = portraits.len();
-        let peers = |own: usize| {
-            let compared = (0..count).filter_map(move |other| Some((other, table.get(own, other)?)));
-            compared.filter(|(_, comparison)| comparison.overlap > 0.3 && coarse(comparison, 0.2) < 1.0)
+impl<'a> Panel<'a> {
+    pub fn new(picture: &Picture, portraits: Vec<&'a Portrait<'a>>) -> Self {
+        let row = |a: usize| (0..a).into_par_iter().map(|b| compare(picture, portraits[a], portraits[b])).collect();
+        let table = (0..portraits.len()).into_par_iter().map(row).collect();
+        let mut panel = Self {
+            portraits,
+            table,
+            peers: Vec::new(),
+            usual: Vec::new(),
+            perspective: Vec2::ZERO,
+            growth_tolerance: 0.0,
         };
-        let misfit = |comparison: &Comparison| texture(comparison) + comparison.patches + 0.3 * coarse(comparison, 0.2);
-        let best: Vec<Option<Comparison>> = (0..count)
-            .map(|own| peers(own).map(|peer| peer.1).min_by(|a, b| misfit(a).total_cmp(&misfit(b))))
-            .collect();
-        let overall = |measure: &dyn Fn(&Comparison) -> f32| {
-            quantile(&mut best.iter().flatten().map(measure).collect::<Vec<_>>(), 0.4)
-        };
-        let usual = |measure: &dyn Fn(&Comparison) -> f32| {
-            let overall = overall(measure);
-            let among_peers = |own: usize| {
-                let like = peers(own).map(|peer| peer.0).chain([own]);
-                let mut values: Vec<f32> =
-                    like.filter_map(|other| best[other].as_ref().map(measure)).chain([overall]).collect();
-                quantile(&mut values, 0.4)
-            };
-            (0..count).map(among_peers).collect()
-        };
-        let growth = 0.06 + 3.0 * median(best.iter().flatten().map(|comparison| comparison.growth.abs()));
-        Self { print: usual(&texture), patches: usual(&|comparison| comparison.patches), growth: growth.min(0.25) }
+        let seats = 0..panel.portraits.len();
+        panel.peers = seats.clone().map(|own| panel.find_peers(own)).collect();
+        panel.usual = seats.map(|own| panel.find_usual(own)).collect();
+        panel.fit_perspective();
+        panel
     }
 
-    /// `seats` are the two objects' indices among those that the tolerances were estimated from.
-    pub fn distance(&self, comparison: Option<Comparison>, seats: [usize; 2], _pair: [&Portrait; 2]) -> Distance {
-        let Some(comparison) = comparison else { return Distance { strict: 6.0, lenient: 6.0, weight: 1.0 } };
-        let excess = |value: f32, usual: &[f32], floor: f32| {
-            let usual = 0.5 * (usual[seats[0]] + usual[seats[1]]);
-            (value - usual).max(0.0) / (floor + 0.7 * usual)
+    fn pair(&self, a: usize, b: usize) -> Option<&Comparison> {
+        self.table[a.max(b)].get(a.min(b))?.as_ref()
+    }
+
+    /// The turn from one object to another, clockwise on screen.
+    pub fn turn_rad(&self, from: usize, to: usize) -> f32 {
+        self.pair(from, to).map_or(0.0, |pair| if from > to { pair.turn_rad } else { -pair.turn_rad })
+    }
+
+    fn best_match(&self, own: usize) -> Option<&Comparison> {
+        self.pair(own, *self.peers[own].first()?)
+    }
+
+    fn find_peers(&self, own: usize) -> Vec<usize> {
+        let compared = (0..self.portraits.len()).filter_map(|other| Some((other, self.pair(own, other)?)));
+        let mut peers: Vec<_> = compared.filter(|(_, pair)| pair.overlap > 0.2 && coarse(pair) < 1.0).collect();
+        let misfit = |pair: &Comparison| pair.misfit() + 0.5 * coarse(pair);
+        peers.sort_by(|a, b| misfit(a.1).total_cmp(&misfit(b.1)));
+        peers.into_iter().map(|peer| peer.0).collect()
+    }
+
+    fn find_usual(&self, own: usize) -> Usual {
+        let usual = |measure: fn(&Comparison) -> f32| {
+            let among = |seats: &mut dyn Iterator<Item = usize>| {
+                Vec::from_iter(seats.filter_map(|seat| self.best_match(seat)).map(measure))
+            };
+            let mut values = among(&mut self.peers[own].iter().copied().chain([own]));
+            values.push(quantile(&mut among(&mut (0..self.portraits.len())), 0.4));
+            quantile(&mut values, 0.4)
         };
-        let coarse = coarse(&comparison, self.growth);
-        let length = |a: f32, b: f32| (coarse * coarse + a * a + b * b).sqrt();
+        Usual {
+            print: usual(|pair| 0.5 * (pair.print[0] + pair.print[1])),
+            patches: usual(|pair| pair.patches),
+            outline: usual(|pair| pair.outline),
+            hue: usual(|pair| pair.hue),
+        }
+    }
+
+    /// Fits one slope of size to the pairs that match best, and measures what scatter is left.
+    fn fit_perspective(&mut self) {
+        let centre = |seat: usize| self.portraits[seat].instance.shape.centre;
+        let matches = (0..self.portraits.len())
+            .flat_map(|own| self.peers[own].iter().take(PARTNERS).map(move |&other| (own.max(other), own.min(other))));
+        let steps: Vec<(Vec2, f32)> =
+            matches.filter_map(|(from, to)| Some((centre(to) - centre(from), self.pair(from, to)?.growth))).collect();
+        let mut slope = Vec2::ZERO;
+        for tolerance in [0.1, 0.04, 0.03] {
+            // The ridge is worth one pair that lies 150 pixels apart and is of one size.
+            let (mut normal, mut right) = (Mat2::IDENTITY * 150.0 * 150.0, Vec2::ZERO);
+            for &(step, growth) in &steps {
+                let weighted = step / (1.0 + ((growth - slope.dot(step)) / tolerance).powi(2)).powi(2);
+                normal += Mat2::from_cols(weighted * step.x, weighted * step.y);
+                right += weighted * growth;
+            }
+            slope = normal.inverse() * right;
+        }
+        self.perspective = slope;
+        self.growth_tolerance = median(steps.iter().map(|&(step, growth)| (growth - slope.dot(step)).abs()));
+    }
+
+    /// The shares of an object's print and area that its best matches show too, but that another object lacks.
+    fn recurring(&self, own: usize, other: Option<usize>, lacks: &Lacks) -> [Vec2; 2] {
+        let partners = self.peers[own].iter().filter(|&&peer| Some(peer) != other).take(PARTNERS);
+        let partners: Vec<&Lacks> =
+            partners.filter_map(|&peer| Some(&self.pair(own, peer)?.lacks[usize::from(own < peer)])).collect();
+        let confirmed = |index: usize, details: fn(&Lacks) -> &[f32]| {
+            // The minimum passes over NaN.
+            let lack = partners.iter().map(|partner| details(partner)[index]).fold(f32::NAN, f32::min);
+            if lack.is_nan() { UNSEEN } else { 1.0 - lack }
+        };
+        let print = self.portraits[own]
+            .print_weights()
+            .enumerate()
+            .map(|(index, weight)| weight * confirmed(index, |lacks| &lacks.print));
+        [
+            tally(&lacks.print, print),
+            tally(&lacks.swatches, (0..lacks.swatches.len()).map(|index| confirmed(index, |lacks| &lacks.swatches))),
+        ]
+    }
+
+    pub fn distance(&self, a: usize, b: usize) -> Distance {
+        let (a, b) = (a.max(b), a.min(b));
+        self.weigh(a, Some(b), self.portraits[b], self.pair(a, b))
+    }
+
+    /// The distance from a member of the panel to another object, which has a seat on it or not.
+    pub fn weigh(&self, own: usize, seat: Option<usize>, other: &Portrait, pair: Option<&Comparison>) -> Distance {
+        let Some(pair) = pair else { return Distance { strict: 6.0, lenient: 6.0, weight: 1.0 } };
+        let forth = self.recurring(own, seat, &pair.lacks[0]);
+        let back = seat.map_or(forth, |seat| self.recurring(seat, Some(own), &pair.lacks[1]));
+        let (print, patches) = (forth[0] + back[0], forth[1] + back[1]);
+        let (print, patches) = (print.x / (print.y + 2.0 * other.least_print()), patches.x / (patches.y + 20.0));
+        let (a, b) = (self.usual[own], self.usual[seat.unwrap_or(own)]);
+        let usual = Usual {
+            print: a.print.midpoint(b.print),
+            patches: a.patches.midpoint(b.patches),
+            outline: a.outline.midpoint(b.outline),
+            hue: a.hue.midpoint(b.hue),
+        };
+        let growth =
+            pair.growth - self.perspective.dot(other.instance.shape.centre - self.portraits[own].instance.shape.centre);
+        let excess = |value: f32, usual: f32, floor: f32| (value - usual).max(0.0) / (floor + 0.7 * usual);
+        let coarse = length([
+            growth / (0.07 + 3.0 * self.growth_tolerance),
+            pair.hue / (0.12 + usual.hue),
+            pair.lightness / 0.7,
+        ]);
+        let outline = excess(pair.outline, usual.outline, 0.3);
+        let (print, patches) = (print / (0.08 + 0.7 * usual.print), patches / (0.25 + usual.patches));
         Distance {
-            strict: length(
-                excess(texture(&comparison), &self.print, 0.06),
-                excess(comparison.patches, &self.patches, 0.2),
-            ),
-            lenient: length(
-                excess(comparison.print[0], &self.print, 0.12),
-                excess(comparison.patches, &self.patches, 0.45),
-            ),
-            weight: comparison.overlap.powi(2) + 0.01,
+            strict: length([coarse, outline, print, patches, excess(pair.print[0], usual.print, 0.2)]),
+            lenient: length([coarse, 0.5 * outline, 0.5 * print, 0.5 * patches]),
+            weight: pair.overlap.powi(2) + 0.01,
         }
     }
 }

@@ -12,8 +12,8 @@ use super::instance::Instance;
 use super::picture::Picture;
 use crate::{Cancel, Error};
 pub use cluster::Census;
-use compare::{Comparison, compare};
-use distance::{Distance, Tolerances};
+use compare::compare;
+use distance::{Distance, Panel};
 pub use histogram::by_histogram;
 use portrait::Portrait;
 
@@ -46,11 +46,12 @@ pub fn group(
         cancel.check()?;
         panel.extend(varied(&portraits, &mut strangers, PANEL.saturating_sub(panel.len()).max(PANEL / 2)));
         let seated: Vec<&Portrait> = panel.iter().map(|&index| &portraits[index]).collect();
-        let table = Table::new(picture, &seated);
-        let tolerances = Tolerances::estimate(&seated, &table);
-        let distance = |a: usize, b: usize| tolerances.distance(table.get(a, b), [a, b], [seated[a], seated[b]]);
-        let distances: Vec<Vec<Distance>> =
-            (0..panel.len()).map(|a| (0..panel.len()).map(|b| distance(a, b)).collect()).collect();
+        let table = Panel::new(picture, seated.clone());
+        let mut distances = vec![vec![Distance { strict: 0.0, lenient: 0.0, weight: 0.0 }; panel.len()]; panel.len()];
+        for (a, b) in (0..panel.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
+            distances[a][b] = table.distance(a, b);
+            distances[b][a] = distances[a][b];
+        }
         let mut exemplars = Vec::new();
         for (kind, mut seats) in cluster::cluster(&distances, census).into_iter().enumerate() {
             let nearest = |own: usize, seats: &[usize]| {
@@ -67,7 +68,7 @@ pub fn group(
             let demerit = |&own: &usize| spread(own) - 2.0 * seated[own].instance.visible_share;
             seats.sort_by(|a, b| demerit(a).total_cmp(&demerit(b)));
             for &seat in &seats {
-                let turn_rad = table.get(seats[0], seat).map_or(0.0, |comparison| comparison.turn_rad);
+                let turn_rad = table.turn_rad(seats[0], seat);
                 members[panel[seat]] = Membership { kind, turn_rad, likeness: likeness(nearest(seat, &seats)) };
             }
             exemplars.extend(seats.into_iter().take(EXEMPLARS));
@@ -78,7 +79,7 @@ pub fn group(
             let to = |&seat: &usize| {
                 let comparison =
                     (!cancel.is_cancelled()).then(|| compare(picture, seated[seat], &portraits[index])).flatten();
-                let distance = tolerances.distance(comparison, [seat, seat], [seated[seat], &portraits[index]]);
+                let distance = table.weigh(seat, None, &portraits[index], comparison.as_ref());
                 let known = members[panel[seat]];
                 let turn_rad = known.turn_rad + comparison.map_or(0.0, |comparison| comparison.turn_rad);
                 (distance, Membership { kind: known.kind, turn_rad, likeness: likeness(distance.strict) })
@@ -121,19 +122,4 @@ fn varied(portraits: &[Portrait], from: &mut Vec<usize>, count: usize) -> Vec<us
     let taken: Vec<usize> = super::prototype::spread(&from[..clear], count).collect();
     from.retain(|index| !taken.contains(index));
     taken
-}
-
-/// The comparison of every pair of some objects.
-struct Table(Vec<Vec<Option<Comparison>>>);
-
-impl Table {
-    fn new(picture: &Picture, portraits: &[&Portrait]) -> Self {
-        let row = |a: usize| (0..a).into_par_iter().map(|b| compare(picture, portraits[a], portraits[b])).collect();
-        Self((0..portraits.len()).into_par_iter().map(row).collect())
-    }
-
-    fn get(&self, from: usize, to: usize) -> Option<Comparison> {
-        let reversed = |other: Comparison| Comparison { turn_rad: -other.turn_rad, growth: -other.growth, ..other };
-        if from > to { self.0[from][to] } else { self.0[to].get(from).copied()?.map(reversed) }
-    }
 }

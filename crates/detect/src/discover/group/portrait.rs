@@ -6,7 +6,7 @@ use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
 use glam::{Vec2, Vec3A};
 
-use crate::discover::grid::{median, point, quantile};
+use crate::discover::grid::{median, point, quantile, ramp};
 use crate::discover::instance::Instance;
 use crate::discover::mask::Mask;
 use crate::discover::picture::{LAYERS, Picture, luma, to_layer};
@@ -19,8 +19,8 @@ const RINGS: usize = 8;
 /// Lightness, two hues, and whether the place lies inside.
 const CHANNELS: usize = 4;
 const RIM_POINTS: usize = 40;
-const PRINT_POINTS: usize = 260;
-const SWATCHES: usize = 150;
+const PRINT_POINTS: usize = 200;
+const SWATCHES: usize = 110;
 
 pub struct Portrait<'a> {
     pub instance: &'a Instance,
@@ -33,7 +33,7 @@ pub struct Portrait<'a> {
     /// Crests of the edges inside.
     pub print: Vec<EdgePoint>,
     /// How many pixels of edge each of those stands for.
-    pub print_pitch: f32,
+    print_pitch: f32,
     /// An even sample of the interior: places, colours and gradients.
     pub swatches: Vec<(Vec2, Vec3A, Vec2)>,
     /// The median colour.
@@ -52,9 +52,9 @@ impl<'a> Portrait<'a> {
     pub fn new(picture: &Picture, instance: &'a Instance) -> Self {
         let (full, origin) = (picture.full(), instance.corner.as_vec2());
         let shown = instance.visible.area();
-        let inset = (1 + (shown as f32 / 500.0).sqrt() as usize).min(3);
+        let inset = (2 + (shown as f32 / 1000.0).sqrt() as usize).min(3);
         let insets = (0..=inset).rev().map(|steps| instance.visible.eroded(steps));
-        let interior = insets.into_iter().find(|interior| 2 * interior.area() > shown).unwrap_or_default();
+        let interior = insets.into_iter().find(|interior| 3 * interior.area() > shown).unwrap_or_default();
         let pixels: Vec<_> =
             interior.all(true).pixels().map(|(x, y)| (x + instance.corner.x, y + instance.corner.y)).collect();
         // Golden-ratio steps fall in with no stripe or row of print.
@@ -87,6 +87,16 @@ impl<'a> Portrait<'a> {
             swatches,
             colour,
         }
+    }
+
+    /// The length of edge that each point of the print stands for. A faint edge counts for less.
+    pub fn print_weights(&self) -> impl Iterator<Item = f32> + '_ {
+        self.print.iter().map(|edge| self.print_pitch * ramp(edge.strength, 2.0, 24.0))
+    }
+
+    /// A length of edge that even a plain object may show by accident.
+    pub fn least_print(&self) -> f32 {
+        12.0 + 0.8 * self.instance.shape.area.sqrt()
     }
 
     /// Whether the object shows at a place, clear of any outline.

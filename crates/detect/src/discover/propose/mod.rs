@@ -9,10 +9,22 @@ pub mod regions;
 use glam::Vec2;
 
 use super::picture::Picture;
+use super::prototype::Source;
 use super::shape::Shape;
+use proposal::{Proposal, rank};
 
 /// Nothing smaller is an object, in working pixels.
 pub const MIN_AREA_PX: usize = 50;
+
+/// The islands, figures and convex pieces, most promising first.
+pub fn outlines(picture: &Picture, islands: &[Shape]) -> Vec<Proposal> {
+    let (pieces, figures) = rayon::join(|| regions::pieces(picture, regions::CUTS), || figures::figures(picture));
+    let sources = [(islands.to_vec(), Source::Island), (figures, Source::Figure), (pieces, Source::Outline)];
+    rank(
+        picture,
+        sources.into_iter().flat_map(|(shapes, source)| shapes.into_iter().map(move |shape| (shape, source))).collect(),
+    )
+}
 
 /// How much an edge across `outward` at `at` speaks for an outline there, from 0 to 1.
 pub fn edge_evidence(picture: &Picture, at: Vec2, outward: Vec2) -> f32 {

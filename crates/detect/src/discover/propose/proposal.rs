@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use crate::discover::grid::ramp;
 use crate::discover::ground::Cover;
+use crate::discover::leftovers::typical_area;
 use crate::discover::nearby::Nearby;
 use crate::discover::picture::{CELL_PX, Picture};
 use crate::discover::prototype::Source;
@@ -13,6 +14,7 @@ use crate::discover::shape::Shape;
 /// An outline that no other copy suggested needs this share of its length on edges.
 const MIN_CLOSURE: f32 = 0.72;
 
+#[derive(Clone)]
 pub struct Proposal {
     pub shape: Shape,
     pub source: Source,
@@ -78,7 +80,7 @@ impl Proposal {
     }
 }
 
-/// The distinct proposals, most promising first, without those that are only a clump of others.
+/// The distinct proposals, most promising first.
 pub fn rank(picture: &Picture, shapes: Vec<(Shape, Source)>) -> Vec<Proposal> {
     let mut all: Vec<_> =
         shapes.into_par_iter().filter_map(|(shape, source)| Proposal::new(picture, shape, source)).collect();
@@ -90,28 +92,65 @@ pub fn rank(picture: &Picture, shapes: Vec<(Shape, Source)>) -> Vec<Proposal> {
             distinct.push(proposal);
         }
     }
-    let around = |own: &Proposal| nearby.around(&own.shape).into_iter().map(|other| &distinct[other]).collect();
-    let mut clumps = distinct.par_iter().map(|own| is_clump(own, around(own))).collect::<Vec<_>>().into_iter();
-    distinct.retain(|_| clumps.next() == Some(false));
     distinct
 }
 
-/// Whether an outline with necks is filled by closed, convex ones of about one size, as touching sweets are.
-fn is_clump(whole: &Proposal, around: Vec<&Proposal>) -> bool {
-    if whole.solidity > 0.95 {
-        return false;
+/// The closed, convex outlines of a picture, which may be the units that a larger outline is a clump of.
+pub struct Units {
+    units: Vec<Proposal>,
+    nearby: Nearby,
+}
+
+impl Units {
+    pub fn new(picture: &Picture, proposals: &[Proposal]) -> Self {
+        let units: Vec<Proposal> =
+            proposals.iter().filter(|unit| unit.closure > 0.87 && unit.solidity > 0.955).cloned().collect();
+        Self { nearby: Nearby::of(picture, units.iter().map(|unit| &unit.shape)), units }
     }
-    let mut parts: Vec<&Proposal> = Vec::new();
-    for part in around.into_iter().filter(|part| part.closure > 0.87 && part.solidity > 0.955) {
-        let size = part.cells.len();
-        let is_like = |first: &&Proposal| {
-            (part.shape.area / first.shape.area).ln().abs() < 0.3
-                && (part.shape.radius / first.shape.radius).ln().abs() < 0.15
+
+    /// Whether an outline with necks is filled by units of one size and shape, as touching sweets are.
+    pub fn fill(&self, whole: &Proposal) -> bool {
+        let around = || self.nearby.around(&whole.shape).into_iter().map(|index| &self.units[index]);
+        let is_inside = |part: &&Proposal| {
+            part.cells.len() * 10 < whole.cells.len() * 7 && part.shared(whole) * 10 > part.cells.len() * 8
         };
-        let is_inside = size * 10 < whole.cells.len() * 7 && part.shared(whole) * 10 > size * 9;
-        if is_inside && parts.first().is_none_or(is_like) && parts.iter().all(|other| part.shared(other) * 5 < size) {
+        // An outline that was grown from a hull has hardly any neck left, so discs count whatever it looks like.
+        let has_necks = whole.solidity < if whole.source == Source::Outline { 0.978 } else { 0.955 };
+        let inside: Vec<&Proposal> =
+            around().filter(|part| has_necks || part.shape.is_round()).filter(is_inside).collect();
+        inside.iter().take(3).any(|first| is_clump(whole, first, &inside))
+    }
+
+    /// The area of a typical unit, and the area that such units cover.
+    pub fn gauge(&self) -> (f32, f32) {
+        let is_outermost = |unit: &&Proposal| {
+            let holds =
+                |other: &Proposal| other.cells.len() > unit.cells.len() && 2 * unit.shared(other) > unit.cells.len();
+            !self
+                .nearby
+                .around(&unit.shape)
+                .into_iter()
+                .any(|other| holds(&self.units[other]) && !self.fill(&self.units[other]))
+        };
+        let areas: Vec<f32> = self
+            .units
+            .iter()
+            .filter(|unit| !self.fill(unit))
+            .filter(is_outermost)
+            .map(|unit| unit.shape.area)
+            .collect();
+        (typical_area(areas.iter().copied()), areas.iter().sum())
+    }
+}
+
+fn is_clump(whole: &Proposal, first: &Proposal, inside: &[&Proposal]) -> bool {
+    let mut parts: Vec<&Proposal> = Vec::new();
+    for &part in inside {
+        let is_like = (part.shape.area / first.shape.area).ln().abs() < 0.3
+            && (part.shape.radius / first.shape.radius).ln().abs() < 0.15;
+        if is_like && parts.iter().all(|other| part.shared(other) * 5 < part.cells.len()) {
             parts.push(part);
         }
     }
-    parts.len() > 1 && parts.iter().map(|part| part.cells.len()).sum::<usize>() * 100 > whole.cells.len() * 82
+    parts.len() > 1 && parts.iter().map(|part| part.shared(whole)).sum::<usize>() * 100 > whole.cells.len() * 70
 }

@@ -16,6 +16,9 @@ use crate::discover::shape::{Shape, region_solidity};
 /// A piece that fills this much of its convex hull needs no more cutting.
 const CONVEX: f32 = 0.9;
 
+/// The number of masks that are cut into pieces. The first holds the things themselves.
+pub const CUTS: usize = 6;
+
 /// The regions that have only ground round them.
 pub fn islands(picture: &Picture) -> Vec<Shape> {
     let mut things = picture.cover.map(|cover| cover == Cover::Thing);
@@ -41,18 +44,19 @@ fn is_margin(picture: &Picture, space: &Region) -> bool {
 }
 
 /// Convex pieces of the things, and of the patches that edges of several strengths enclose.
-pub fn pieces(picture: &Picture) -> Vec<Shape> {
-    let strength = picture.full().edge.map(Vec2::length);
+pub fn pieces(picture: &Picture, cuts: usize) -> Vec<Shape> {
     let things = picture.cover.map(|cover| cover == Cover::Thing);
     let masks = |index: usize| match index {
         0 => things.clone(),
         1 => things.zip(&picture.salience, |thing, salience| thing & (salience > 0.6)),
         _ => {
             let limit = picture.edge_floor * 1.6 * 2.2f32.powi(index as i32 - 2);
-            picture.cover.zip(&strength, |cover, strength| (cover != Cover::Ground) & (strength < limit))
+            picture.cover.zip(&picture.full().edge, |cover, edge| {
+                (cover != Cover::Ground) & (edge.length_squared() < limit * limit)
+            })
         }
     };
-    (0..6)
+    (0..cuts)
         .into_par_iter()
         .flat_map_iter(|index| {
             let mut shapes = Vec::new();
