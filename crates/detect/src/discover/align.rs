@@ -4,11 +4,10 @@
 //! back by a prior, so that a half-hidden copy does not stretch to reach its neighbour's edges.
 
 use glam::{Affine2, Mat2, Vec2};
-use nalgebra::Vector6;
+use nalgebra::{Matrix6, Vector6};
 
 use super::picture::{Picture, to_layer};
 use crate::search::edges::EdgePoint;
-use crate::search::refine::find_edge;
 
 /// The pull of growth and of each shear towards none, as a share of the weight of all points.
 const STIFFNESS: [f32; 6] = [0.0, 0.0, 0.0, 0.012, 0.02, 0.02];
@@ -33,8 +32,9 @@ pub fn align(picture: &Picture, layer: usize, points: &[EdgePoint], pose: Affine
     for (point, at) in points.iter().zip(places()) {
         let normal = (turn * Vec2::from(point.normal)).normalize_or_zero();
         let floor = picture.edge_floor.max(0.25 * point.strength);
-        let (field, start) = (&picture.layers[layer], to_layer(at, layer));
-        if let Some(offset) = find_edge(field, start.into(), normal.into(), point.signed, reach_px, floor) {
+        if let Some(offset) =
+            picture.layers[layer].find_edge(to_layer(at, layer), normal, point.signed, reach_px, floor)
+        {
             let arm = (at - centre) / radius;
             let shears = (arm.x * normal.x - arm.y * normal.y, arm.y * normal.x + arm.x * normal.y);
             let row = Vector6::new(normal.x, normal.y, arm.perp_dot(normal), arm.dot(normal), shears.0, shears.1);
@@ -44,15 +44,18 @@ pub fn align(picture: &Picture, layer: usize, points: &[EdgePoint], pose: Affine
 
     let (_, scale, shear) = decompose(pose.matrix2);
     let strained = Vector6::new(0.0, 0.0, 0.0, scale.ln(), shear.x, shear.y) * (radius / pitch);
-    let prior = Vector6::from(STIFFNESS) * 1.0 * points.len() as f32;
+    let prior = Vector6::from(STIFFNESS) * points.len() as f32;
     let mut step = Vector6::zeros();
     let mut tolerance = 1.5 * reach_px as f32 + 0.5;
     for _ in 0..3 {
-        let mut normal = nalgebra::Matrix6::from_diagonal(&prior.add_scalar(0.002 * points.len() as f32 + 0.01));
+        let mut normal = Matrix6::from_diagonal(&prior.add_scalar(0.002 * points.len() as f32 + 0.01));
         let mut right = -prior.component_mul(&strained);
         for (row, offset) in &rows {
             let weighted = row * (1.0 - ((offset - row.dot(&step)) / tolerance).powi(2)).max(0.0).powi(2);
-            normal += weighted * row.transpose();
+            // The factorisation reads only the lower triangle.
+            for column in 0..6 {
+                (column..6).for_each(|index| normal[(index, column)] += weighted[index] * row[column]);
+            }
             right += weighted * *offset;
         }
         step = normal.cholesky().map_or(step, |factors| factors.solve(&right));

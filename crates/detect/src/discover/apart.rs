@@ -28,7 +28,7 @@ pub fn are_objects(picture: &Picture, islands: &[Instance], members: &[Membershi
         member.likeness > TWIN
             || island.shape.is_round() && island.shape.solidity() > 0.985 && island.shape.area < 4.0 * usual
     };
-    let necked = || islands.iter().filter(|island| !island.is_convex());
+    let necked = || islands.iter().filter(|island| island.shape.solidity() < 0.96);
     let has_clump = || {
         let pieces = regions::pieces(picture, 2).into_iter().map(|shape| (shape, Source::Outline));
         let units = Units::new(picture, &rank(picture, pieces.collect()));

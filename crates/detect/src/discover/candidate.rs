@@ -22,6 +22,9 @@ const HIDDEN_COST: f32 = 0.08;
 /// What a point of outline costs where the copy is in plain view and no edge shows.
 const PHANTOM_COST: f32 = 3.0;
 
+/// The share of that which another copy waives by lying over the point.
+const WAIVED: f32 = 0.8;
+
 /// Evidence about one cell.
 #[derive(Debug, Clone, Copy)]
 pub struct Claim {
@@ -54,6 +57,11 @@ pub struct Candidate {
     pub tone: Tone,
     /// The cells inside the outline, in rising order.
     pub cells: Vec<Claim>,
+    /// The same fits on a plane that starts at cell `corner`, with NaN outside the outline.
+    fits: Grid<f32>,
+    corner: (i32, i32),
+    /// The width of the picture, in cells.
+    stride: u32,
     /// The cells just inside the points of the outline; `fit` says how clearly an edge shows.
     pub rim: Vec<Claim>,
     /// The share of the outline that lies on an edge.
@@ -67,8 +75,12 @@ pub struct Candidate {
     pub hue: f32,
     /// What counts against it, in plain cells.
     pub cost: f32,
+    /// The part of the cost that is waived, cell by cell, where another copy lies over it.
+    pub debts: Vec<(u32, f32)>,
     /// What it would explain of each cell, and of each rim cell counted after all the cells.
     pub gains: Vec<(u32, f32)>,
+    /// The sum of the gains.
+    pub gain: f32,
     /// Whether it is the very place that its prototype was cut from.
     pub is_source: bool,
     /// How well its cells count as fitting for the sake of its outline alone.
@@ -90,7 +102,7 @@ impl Candidate {
     pub fn measure(picture: &Picture, prototype: &Prototype, index: usize, pose: Affine2) -> Self {
         let (full, worth) = (picture.full(), &picture.worth);
         let seen = |&(at, colour): &(Vec2, _)| Some((colour, full.colour.sample_inside(pose.transform_point2(at))?));
-        let pairs: Vec<_> = prototype.swatches.iter().filter_map(seen).collect();
+        let pairs: Vec<_> = prototype.swatches.iter().step_by(2).filter_map(seen).collect();
         let tone = Tone::fit(&pairs);
         let shape = prototype.shape.moved(pose);
         let region = shape.pixels(Vec2::ZERO, CELL_PX as f32, (worth.width, worth.height));
@@ -124,10 +136,14 @@ impl Candidate {
         };
         let claim = |(x, y)| Claim { cell: (y * worth.width + x) as u32, fit: fit_at(x - x1, y - y1) };
         let cells: Vec<Claim> = region.pixels().map(claim).collect();
+        let mut fits = votes.same_size(f32::NAN);
+        region.pixels().zip(&cells).for_each(|((x, y), claim)| fits[(x - x1, y - y1)] = claim.fit);
         let area = shape.area / (CELL_PX * CELL_PX) as f32;
         let outside = (1.0 - cells.len() as f32 / area).max(0.0);
         on_ground *= area / (prototype.interior.area() as f32 / 4.0).max(1.0);
-        cost += GROUND_COST * on_ground + HIDDEN_COST * cells.iter().map(|claim| 1.0 - claim.fit).sum::<f32>();
+        cost += GROUND_COST * on_ground;
+        let mut debts: Vec<_> =
+            cells.iter().step_by(3).map(|claim| (claim.cell, 3.0 * HIDDEN_COST * (1.0 - claim.fit))).collect();
 
         let (mut rim, mut closure, mut exposure, mut points) = (Vec::new(), 0.0, 0.0, 1e-3);
         for edge in shape.rim() {
@@ -137,7 +153,9 @@ impl Candidate {
             let support = picture.outline_support(edge.at, edge.outward);
             let local = (inner / CELL_PX as f32 - point(x1, y1)).round().as_uvec2();
             let fit = fit_at((local.x as usize).min(x2 - x1), (local.y as usize).min(y2 - y1));
-            cost += rim_weight(&shape) * PHANTOM_COST * fit * (1.0 - support);
+            let phantom = rim_weight(&shape) * PHANTOM_COST * fit * (1.0 - support);
+            cost += (1.0 - WAIVED) * phantom;
+            debts.push((cell as u32, WAIVED * phantom));
             closure += support;
             exposure += if beyond == Cover::Ground { 1.0 } else { 0.0 };
             points += 1.0;
@@ -149,6 +167,8 @@ impl Candidate {
         });
         let (_, scale, shear) = decompose(pose.matrix2);
         cost += area * (0.3 * outside + 0.5 * (scale.ln().abs() + shear.length()));
+        debts.retain(|debt| debt.1 > 0.0);
+        cost += debts.iter().map(|debt| debt.1).sum::<f32>();
         let whole: f32 = cells.iter().map(|claim| worth.data[claim.cell as usize].max(0.7)).sum();
         Self {
             potential: whole / (1.0 - outside).max(0.1)
@@ -161,6 +181,9 @@ impl Candidate {
             pose,
             tone,
             cells,
+            fits,
+            corner: (x1 as i32, y1 as i32),
+            stride: worth.width as u32,
             rim,
             closure: closure / points,
             exposure: exposure / points,
@@ -168,15 +191,39 @@ impl Candidate {
             outside,
             hue: ramp(colour_gap_squared(expected, found).sqrt(), 60.0, 20.0),
             cost,
+            debts,
             gains: Vec::new(),
+            gain: 0.0,
             is_source: pose == Affine2::IDENTITY,
             shape,
         }
     }
 
     /// The fit at a cell, if it lies inside.
+    #[inline]
     pub fn fit_at(&self, cell: u32) -> Option<f32> {
-        self.cells.binary_search_by_key(&cell, |claim| claim.cell).ok().map(|index| self.cells[index].fit)
+        self.fit_in((cell % self.stride) as i32, (cell / self.stride) as i32)
+    }
+
+    /// The fit at a place, if it lies inside.
+    #[inline]
+    pub fn fit_near(&self, at: Vec2) -> Option<f32> {
+        let cell = (at / CELL_PX as f32 + 0.5).as_ivec2();
+        self.fit_in(cell.x, cell.y)
+    }
+
+    #[inline]
+    fn fit_in(&self, x: i32, y: i32) -> Option<f32> {
+        self.fits.get(x - self.corner.0, y - self.corner.1).filter(|fit| !fit.is_nan())
+    }
+
+    /// Lowers each cell's fit to at most what `limit` gives for its place.
+    pub fn limit_fits(&mut self, limit: impl Fn(Vec2) -> f32) {
+        for claim in &mut self.cells {
+            let (x, y) = ((claim.cell % self.stride) as usize, (claim.cell / self.stride) as usize);
+            claim.fit = claim.fit.min(limit(point(x, y) * CELL_PX as f32));
+            self.fits[(x - self.corner.0 as usize, y - self.corner.1 as usize)] = claim.fit;
+        }
     }
 
     /// The mean fit of the cells.
@@ -197,6 +244,7 @@ impl Candidate {
             (worth.len() as u32 + claim.cell, rim_weight(&self.shape) * RIM_WORTH * claim.fit * fit)
         });
         self.gains = cells.chain(rim).filter(|gain| gain.1 > 0.0).collect();
+        self.gain = self.gains.iter().map(|gain| gain.1).sum();
     }
 
     /// What it must explain to be worth keeping.
@@ -206,7 +254,7 @@ impl Candidate {
 
     /// What it explains if nothing else is there, less its cost, as a share of its potential.
     pub fn quality(&self) -> f32 {
-        (self.gains.iter().map(|gain| gain.1).sum::<f32>() - self.cost) / self.potential
+        (self.gain - self.cost) / self.potential
     }
 
     /// Whether a closed, convex outline vouches for it, whatever is inside.
@@ -218,24 +266,15 @@ impl Candidate {
         self.shape.centre.distance(other.shape.centre) < self.shape.radius + other.shape.radius
     }
 
-    /// The claims of both on each cell that they share.
-    pub fn shared<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (Claim, Claim)> + 'a {
-        let (mut own, mut others) = (&self.cells[..], if self.is_near(other) { &other.cells[..] } else { &[] });
-        std::iter::from_fn(move || {
-            loop {
-                let (a, b) = (*own.first()?, *others.first()?);
-                own = &own[usize::from(a.cell <= b.cell)..];
-                others = &others[usize::from(b.cell <= a.cell)..];
-                if a.cell == b.cell {
-                    return Some((a, b));
-                }
-            }
-        })
-    }
-
     /// The share of its cells that `other` covers too, and the mean fit of `other` there.
     pub fn under(&self, other: &Self) -> (f32, f32) {
-        let (count, fit) = self.shared(other).fold((0.0f32, 0.0), |(count, fit), pair| (count + 1.0, fit + pair.1.fit));
-        (count / self.cells.len().max(1) as f32, fit / count.max(1.0))
+        if !self.is_near(other) {
+            return (0.0, 0.0);
+        }
+        let sample = || self.cells.iter().step_by((self.cells.len() / 100) | 1);
+        let (count, fit) = sample()
+            .filter_map(|claim| other.fit_at(claim.cell))
+            .fold((0.0f32, 0.0), |sum, fit| (sum.0 + 1.0, sum.1 + fit));
+        (count / sample().len().max(1) as f32, fit / count.max(1.0))
     }
 }

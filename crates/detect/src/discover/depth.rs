@@ -17,7 +17,11 @@ fn lead(upper: &Candidate, lower: &Candidate) -> f32 {
     let outline = |own: &Candidate, other: &Candidate| {
         own.rim.iter().filter(|claim| other.fit_at(claim.cell).is_some()).map(|claim| claim.fit - 0.5).sum::<f32>()
     };
-    let cells: f32 = upper.shared(lower).map(|(a, b)| a.fit.max(upper.credit) - b.fit.max(lower.credit)).sum();
+    let cells: f32 = upper
+        .cells
+        .iter()
+        .filter_map(|own| Some(own.fit.max(upper.credit) - lower.fit_at(own.cell)?.max(lower.credit)))
+        .sum();
     cells + OUTLINE_WEIGHT * (outline(upper, lower) - outline(lower, upper))
 }
 

@@ -7,14 +7,14 @@ use rayon::prelude::*;
 
 use super::candidate::{Candidate, Standing};
 use super::consensus::{Consensus, MOST_VIEWS, View};
-use super::grid::ramp;
+use super::grid::{Grid, ramp};
 use super::instance::Instance;
 use super::leftovers::typical_area;
-use super::mask::Mask;
 use super::nearby::Nearby;
 use super::picture::Picture;
+use super::propose::corners::Corners;
 use super::propose::motions::Motion;
-use super::propose::proposal::{Proposal, Units, rank};
+use super::propose::proposal::{Proposal, Units, order, rank};
 use super::propose::{features, motions};
 use super::prototype::{Prototype, Source};
 use super::select::Selection;
@@ -26,8 +26,6 @@ use crate::{Cancel, Error};
 
 /// Prototypes are tried this many at a time, whatever the number of threads, so that results do not depend on it.
 const BATCH: usize = 4;
-/// The most prototypes from one source that are tried on a picture of the usual working size.
-const MOST_TRIALS: usize = 40;
 const MOST_MOTIONS: usize = 24;
 /// A copy in a heap pays this much more, in plain cells for each pixel of a typical object. Small outlines that close
 /// by chance are common there.
@@ -39,13 +37,14 @@ pub struct Explanation<'a> {
     picture: &'a Picture,
     cancel: &'a Cancel,
     motions: Vec<Motion>,
+    corners: Corners,
     units: Units,
     trials: Vec<Trial>,
     pool: Vec<Candidate>,
     /// Indices into the pool.
     chosen: Vec<usize>,
-    /// The cells that no copy explains beyond doubt.
-    wanted: Mask,
+    /// For each cell, the area of the largest copy that explains it beyond doubt; infinite on the ground.
+    claimed: Grid<f32>,
     /// Of the copies that look sure so far, in pixels.
     typical_area: f32,
     /// The prototypes whose copies have been asked what else they have in common.
@@ -57,38 +56,39 @@ pub fn explain(
     picture: &Picture,
     mut queue: Vec<Proposal>,
     units: Units,
+    corners: Corners,
     options: &Options,
     stages: &mut Stages,
 ) -> Result<Vec<Instance>, Error> {
-    let wanted = picture.worth.map(|worth| worth > 0.0);
+    let claimed = unclaimed(picture);
     let mut explanation = Explanation {
         picture,
         cancel: &options.cancel,
         trials: Vec::new(),
         pool: Vec::new(),
         chosen: Vec::new(),
-        wanted,
+        claimed,
         typical_area: 0.0,
         completed: Default::default(),
         motions: Vec::new(),
         units,
+        corners,
     };
     if options.variant != Variant::Outlines {
         let features =
-            features::features(picture, |at| picture.cell(at).is_some_and(|cell| explanation.wanted.data[cell]));
+            features::features(picture, |at| picture.cell(at).is_some_and(|cell| picture.worth.data[cell] > 0.0));
         explanation.motions = motions::motions(&features, &features::matches(&features));
     }
     if options.variant == Variant::Votes {
         queue.clear();
     } else {
         stages.outlines("outlines", picture, queue.iter().map(|proposal| &proposal.shape));
-        queue = explanation.try_all(queue, 12.0 as usize)?;
+        queue = explanation.try_all(queue, 16.0 as usize)?;
     }
     let parts = explanation.self_matches();
     stages.outlines("self-matches", picture, parts.iter().map(|proposal| &proposal.shape));
     queue.extend(parts);
-    queue.sort_by(|a, b| b.promise().total_cmp(&a.promise()));
-    explanation.try_all(queue, 24.0 as usize)?;
+    explanation.try_all(queue, 20.0 as usize)?;
     stages.outlines("first", picture, explanation.chosen().map(|copy| &copy.shape));
     for _ in 0..2 {
         explanation.complete(true)?;
@@ -99,6 +99,10 @@ pub fn explain(
     let margins = selection.margins();
     stages.outlines("selection", picture, margins.iter().map(|&(index, _)| &explanation.pool[index].shape));
     Ok(depth::layered(picture, &explanation.pool, &margins))
+}
+
+fn unclaimed(picture: &Picture) -> Grid<f32> {
+    picture.worth.map(|worth| if worth > 0.0 { 0.0 } else { f32::INFINITY })
 }
 
 impl Explanation<'_> {
@@ -116,7 +120,8 @@ impl Explanation<'_> {
     }
 
     /// Tries up to `most` of the proposals, and returns those that it did not get to.
-    fn try_all(&mut self, proposals: Vec<Proposal>, most: usize) -> Result<Vec<Proposal>, Error> {
+    fn try_all(&mut self, mut proposals: Vec<Proposal>, most: usize) -> Result<Vec<Proposal>, Error> {
+        order(&mut proposals, self.units.typical_area.max(self.typical_area));
         let mut queue = VecDeque::from(proposals);
         for _ in 0..most * self.size().isqrt() / BATCH {
             self.cancel.check()?;
@@ -200,7 +205,8 @@ impl Explanation<'_> {
             let is_inside = |at: Vec2| prototype.interior.nearest(at - prototype.origin) == Some(true);
             let hints: Vec<_> = self.motions.iter().filter_map(|motion| motion.leaving(is_inside)).take(12).collect();
             prototype.hints.extend(hints);
-            try_out(self.picture, prototype, first + index, &self.wanted)
+            prototype.hints.extend(self.corners.placements(self.picture, &prototype.shape, &self.claimed));
+            try_out(self.picture, prototype, first + index, &self.claimed)
         });
         for (trial, candidates) in tried.collect::<Vec<_>>() {
             self.trials.push(trial);
@@ -209,11 +215,15 @@ impl Explanation<'_> {
         self.retire_parts();
         self.chosen = Selection::new(self.picture, &self.pool, self.toll()).chosen();
         self.typical_area = typical_area(self.chosen().filter(|copy| copy.quality() > 0.6).map(|copy| copy.shape.area));
-        let mut wanted = self.picture.worth.map(|worth| worth > 0.0);
-        for copy in self.chosen().filter(|copy| copy.is_closed() && copy.agreement() > 0.85) {
-            copy.cells.iter().for_each(|claim| wanted.data[claim.cell as usize] = false);
+        let mut claimed = unclaimed(self.picture);
+        for copy in self.chosen().filter(|copy| copy.merit > 0.85 && copy.quality() > 0.5) {
+            let is_sure = copy.is_closed() && copy.agreement() > 0.8;
+            for claim in copy.cells.iter().filter(|claim| is_sure || claim.fit > 0.6) {
+                let area = &mut claimed.data[claim.cell as usize];
+                *area = area.max(copy.shape.area);
+            }
         }
-        self.wanted = wanted;
+        self.claimed = claimed;
     }
 
     /// Forgets the prototypes that turn out to be a part of a larger one, or a partly hidden copy of it.
@@ -221,7 +231,8 @@ impl Explanation<'_> {
         let nearby = Nearby::of(self.picture, self.pool.iter().map(|copy| &copy.shape));
         let is_held = |part: &Candidate| {
             let holds = |whole: &Candidate| {
-                let is_larger = self.trials[whole.prototype].confirmed_area > 1.18 * part.shape.area;
+                let confirmed = self.trials[whole.prototype].confirmed_area / part.shape.area;
+                let is_larger = confirmed > 1.18 || confirmed > 0.9 && whole.shape.radius > 1.2 * part.shape.radius;
                 let is_better = self.trials[whole.prototype].merit > self.trials[part.prototype].merit - 0.1;
                 is_larger && is_better && whole.quality() > 0.3 && whole.on_ground < 0.08 && {
                     let (share, fit) = part.under(whole);

@@ -96,10 +96,6 @@ impl Instance {
         self.adopted.iter().fold(own, |a, b| [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2]), a[3].max(b[3])])
     }
 
-    pub fn is_convex(&self) -> bool {
-        self.shape.solidity() > 0.96
-    }
-
     pub fn adopt(&mut self, region: &Region) {
         self.adopted.push(region.bounds());
     }

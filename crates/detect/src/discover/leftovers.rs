@@ -81,15 +81,16 @@ pub fn adopt(picture: &Picture, instances: &mut [Instance]) {
         let total: f32 = ties.values().sum();
         let Some((owner, tie)) = ties.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)) else { continue };
         let instance = &mut instances[owner as usize];
-        // A broad patch beside an object that is whole already is its shadow.
-        let [x1, y1, x2, y2] = region.bounds();
-        let is_sharp = 2 * region.pixels().filter(|&at| picture.full().edge[at].length() > 8.0).count() > region.area();
-        let is_thin = region.area() < 4 * (x2 - x1 + y2 - y1 + 2) && is_sharp;
-        if (is_thin || instance.openness > 0.36 || !instance.is_convex())
-            && tie > 0.6 * total
-            && tie > 0.0
-            && (region.area() as f32) < 0.8 * instance.shape.area
-        {
+        // A shadow fades out; a part of the object ends.
+        let ends = region.runs.iter().flat_map(|run| [(run.start, run.y), (run.end - 1, run.y)]);
+        let steepest = |(x, y)| {
+            [-1.0, 0.0, 1.0]
+                .map(|step| picture.full().edge.sample(point(x, y) + Vec2::X * step).length())
+                .into_iter()
+                .fold(0.0, f32::max)
+        };
+        let is_sharp = median(ends.map(steepest)) > 12.0;
+        if is_sharp && tie > 0.6 * total && (region.area() as f32) < 0.8 * instance.shape.area {
             instance.adopt(region);
         }
     }

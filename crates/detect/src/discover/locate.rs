@@ -5,10 +5,12 @@
 use std::f32::consts::TAU;
 
 use glam::{Affine2, Mat2, Vec2, Vec3A};
+use rayon::prelude::*;
 
 use super::align::{align, decompose};
 use super::grid::{Grid, point, ramp};
 use super::ground::Cover;
+use super::mask::Mask;
 use super::picture::{Picture, from_layer, to_layer};
 use super::prototype::{Prototype, spread};
 use super::shape::Shape;
@@ -28,7 +30,7 @@ const MOST_SHEAR: f32 = 0.12;
 
 /// Poses at which the prototype may lie, most promising first. `wanted` says for each cell whether it still needs
 /// explaining.
-pub fn locate(picture: &Picture, prototype: &Prototype, wanted: &Grid<bool>) -> Vec<Affine2> {
+pub fn locate(picture: &Picture, prototype: &Prototype, wanted: &Mask) -> Vec<Affine2> {
     let layer = prototype.sweep_layer();
     let (pitch, centre) = ((1 << layer) as f32, prototype.shape.centre);
     let (palette, mut probes) = colour_probes(prototype);
@@ -59,7 +61,7 @@ pub fn locate(picture: &Picture, prototype: &Prototype, wanted: &Grid<bool>) -> 
     let open = Grid::from_fn(colour.width, colour.height, |x, y| {
         picture.cell(place(x, y)).is_some_and(|cell| wanted.data[cell])
     });
-    let look = open.dilated((0.6 * prototype.shape.radius / pitch) as usize).map(u8::from);
+    let look = open.dilated((0.5 * prototype.shape.radius / pitch) as usize).map(u8::from);
     let peaks = sweep(&Sweep {
         orientations,
         fixed: &planes.iter().collect::<Vec<_>>(),
@@ -71,18 +73,25 @@ pub fn locate(picture: &Picture, prototype: &Prototype, wanted: &Grid<bool>) -> 
     });
 
     let room = wanted.area() as f32 * 4.0 / prototype.shape.area;
-    let starts = thin(&peaks, prototype.shape.area.sqrt() / pitch, 24 + (5.0 * room) as usize);
+    let starts = thin(&peaks, prototype.shape.area.sqrt() / pitch, 16.0 as usize + (4.0 * room) as usize);
     let starts = starts.into_iter().map(|peak| {
         let turn = Mat2::from_angle(-peak.pose.angle_rad);
         (Affine2::from_mat2_translation(turn, from_layer(peak.pose.center.into(), layer) - turn * centre), layer)
     });
+    let starts: Vec<_> = prototype.hints.iter().map(|&hint| (hint, 0)).chain(starts).collect();
+    let is_source = |pose: Affine2| {
+        pose_gap(&prototype.shape, pose, Affine2::IDENTITY) < 3.0
+            || pose.transform_point2(centre).distance(centre) < 0.1 * prototype.shape.radius
+    };
+    let settled = starts
+        .into_par_iter()
+        .filter(|start| !is_source(start.0))
+        .filter_map(|(start, layer)| settle(picture, prototype, wanted, start, layer));
     let mut poses: Vec<Affine2> = Vec::new();
-    for (start, layer) in prototype.hints.iter().map(|&hint| (hint, 0)).chain(starts) {
-        if let Some(pose) = settle(picture, prototype, start, layer) {
-            let is_same = |other: &Affine2| pose_gap(&prototype.shape, *other, pose) < 2.0;
-            if !poses.iter().rev().take(200).any(is_same) {
-                poses.push(pose);
-            }
+    for pose in settled.collect::<Vec<_>>() {
+        if !is_source(pose) && !poses.iter().rev().take(200).any(|&other| pose_gap(&prototype.shape, other, pose) < 2.0)
+        {
+            poses.push(pose);
         }
     }
     poses
@@ -96,31 +105,38 @@ pub fn pose_gap(shape: &Shape, a: Affine2, b: Affine2) -> f32 {
 }
 
 /// Aligns a rough pose, from layer `top` down, and gives up as soon as it looks wrong.
-fn settle(picture: &Picture, prototype: &Prototype, start: Affine2, top: usize) -> Option<Affine2> {
-    if !is_plausible(picture, prototype, start, top) {
+fn settle(picture: &Picture, prototype: &Prototype, wanted: &Mask, start: Affine2, top: usize) -> Option<Affine2> {
+    if !is_plausible(picture, prototype, wanted, start, top) {
         return None;
     }
-    let mut pose = align(picture, top, prototype.edges(top), start, 2).0;
+    let few = |layer: usize| spread(prototype.edges(layer), 48.0 as usize).collect::<Vec<_>>();
+    let mut pose = align(picture, top, &few(top), start, 2).0;
     for layer in (0..=top.saturating_sub(1)).rev() {
-        let (aligned, matched) = align(picture, layer, prototype.edges(layer), pose, 2);
+        let (aligned, matched) = align(picture, layer, &few(layer), pose, 2);
         pose = aligned;
-        if matched < 0.22 {
+        if matched < 0.3 {
             return None;
         }
     }
-    let pose = align(picture, 0, prototype.edges(0), pose, 1).0;
+    let (pose, matched) = align(picture, 0, prototype.edges(0), pose, 1);
     let (_, scale, shear) = decompose(pose.matrix2);
-    (scale.max(1.0 / scale) < MOST_GROWTH && shear.length() < MOST_SHEAR).then_some(pose)
+    (matched > 0.25 && scale.max(1.0 / scale) < MOST_GROWTH && shear.length() < MOST_SHEAR).then_some(pose)
 }
 
-/// Whether little of the prototype lies on the ground.
-fn is_plausible(picture: &Picture, prototype: &Prototype, pose: Affine2, layer: usize) -> bool {
-    let is_lost = |&&(at, colour): &&(Vec2, Vec3A)| {
+/// Whether little of the prototype lies on the ground, and enough of it on something of its colour that needs it.
+fn is_plausible(picture: &Picture, prototype: &Prototype, wanted: &Mask, pose: Affine2, layer: usize) -> bool {
+    let (mut lost, mut needed, mut count) = (0.0, 0.0, 0.0);
+    for &(at, colour) in prototype.swatches.iter().step_by(2) {
         let at = pose.transform_point2(at);
-        let differs = || likeness(colour, picture.layers[layer].colour.sample(to_layer(at, layer))) < 0.7;
-        picture.cover.nearest(at).is_none_or(|cover| cover != Cover::Thing && differs())
-    };
-    prototype.swatches.iter().filter(is_lost).count() * 100 < prototype.swatches.len() * 38
+        let like = picture.layers[layer.min(1)]
+            .colour
+            .nearest(to_layer(at, layer.min(1)))
+            .map_or(0.0, |seen| likeness(colour, seen));
+        lost += f32::from(picture.cover.nearest(at).is_none_or(|cover| cover != Cover::Thing && like < 0.7));
+        needed += if picture.cell(at).is_some_and(|cell| wanted.data[cell]) { 0.15 + like } else { 0.0 };
+        count += 1.0;
+    }
+    lost < 0.3 * count && needed > 0.14 * count
 }
 
 /// How alike two colours are before any change of light has been fitted, from 0 to 1.

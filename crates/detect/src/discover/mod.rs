@@ -46,7 +46,7 @@ const WORKING_PIXELS: f32 = 200_000.0;
 /// With a mask no faint outline has to be found, and fewer pixels do.
 const MASKED_PIXELS: f32 = 100_000.0;
 /// The picture is reduced less if a typical object would be smaller than this, but never to more than so many pixels.
-const SMALLEST_AREA_PX: f32 = 400.0;
+const SMALLEST_AREA_PX: f32 = 450.0;
 const MOST_PIXELS: f32 = 4_000_000.0;
 
 /// Receives each stage's name and picture, in order.
@@ -99,7 +99,7 @@ fn examine(picture: &Picture, options: &Options, room: f32, stages: &mut Stages)
     };
     let too_coarse = |area: f32| {
         (area < SMALLEST_AREA_PX && room > 1.5)
-            .then(|| Outcome::TooCoarse((2.0 * SMALLEST_AREA_PX / area).min(room).min(9.0)))
+            .then(|| Outcome::TooCoarse((2.2 * SMALLEST_AREA_PX / area).min(room).min(9.0)))
     };
 
     let islands = propose::regions::islands(picture);
@@ -121,9 +121,9 @@ fn examine(picture: &Picture, options: &Options, room: f32, stages: &mut Stages)
         }
     }
 
-    let outlines = propose::outlines(picture, &islands);
+    let (outlines, corners) = propose::outlines(picture, &islands);
     let units = Units::new(picture, &outlines);
-    let (typical_area, covered) = units.gauge();
+    let (typical_area, covered) = (units.typical_area, units.covered_area);
     let things = picture.cover.map(|cover| cover == Cover::Thing).area() as f32;
     // Where few outlines close, the objects are either tangled or too small to show; only a large picture can hide them.
     let gauge = if covered > 0.5 * things {
@@ -137,7 +137,7 @@ fn examine(picture: &Picture, options: &Options, room: f32, stages: &mut Stages)
         return Ok(outcome);
     }
     stages.ground(picture);
-    let mut instances = explain::explain(picture, outlines, units, options, stages)?;
+    let mut instances = explain::explain(picture, outlines, units, corners, options, stages)?;
     instances.extend(leftovers::one_offs(picture, &instances));
     leftovers::drop_specks(picture, &mut instances);
     leftovers::adopt(picture, &mut instances);
@@ -168,12 +168,7 @@ fn look(image: &RgbImage, mask: Option<&GrayImage>, frame: &Frame) -> Picture {
         }
         None => ground::separate(&colour),
     };
-    let ((cover, salience), layers) = rayon::join(separate, || {
-        Layer::pyramid(
-            if 0.0 > 0.0 { colour.filter3(|a, b, c| (a + c) * 0.0 + b * (1.0 - 2.0 * 0.0)) } else { colour.clone() },
-            LAYERS,
-        )
-    });
+    let ((cover, salience), layers) = rayon::join(separate, || Layer::pyramid(colour.clone(), LAYERS));
     Picture::new(layers, cover, salience)
 }
 

@@ -6,9 +6,8 @@ use glam::{Vec2, Vec3A};
 
 use super::grid::{Grid, point, quantile, ramp};
 use super::ground::Cover;
-use crate::geometry::Point;
 use crate::search::edges::{EdgePoint, peak_offset};
-use crate::search::gradient::{GradientField, Gradients};
+use crate::search::gradient::Gradients;
 use crate::search::response::Orientations;
 
 /// The number of layers, each half the size of the one before.
@@ -81,16 +80,34 @@ impl Layer {
         Some(EdgePoint { position, normal: normal.into(), signed: true, strength })
     }
 
+    /// How far along `normal` from `at` the best edge lies: a strong and near one that runs the right way. Whole pixels
+    /// choose the edge, and only the one chosen is interpolated.
+    #[inline]
+    pub fn find_edge(&self, at: Vec2, normal: Vec2, signed: bool, reach_px: usize, floor: f32) -> Option<f32> {
+        let (reach, mut best, mut offset, mut sign) = (reach_px as f32, 0.0, 0.0, 1.0);
+        for step in (0..=2 * reach_px).map(|step| step as f32 - reach) {
+            let edge = self.edge.nearest(at + normal * step)?;
+            let along = if signed { edge.dot(normal) } else { edge.dot(normal).abs() };
+            let merit = along / (1.0 + 2.0 * (step / (reach + 0.5)).powi(2));
+            if merit > best && along > floor && 0.62 * along > edge.perp_dot(normal).abs() {
+                (best, offset, sign) = (merit, step, edge.dot(normal).signum());
+            }
+        }
+        (best > 0.0).then_some(())?;
+        let value = |offset: f32| Some(sign * self.edge.sample_inside(at + normal * offset)?.dot(normal));
+        let (before, here, after) = (value(offset - 1.0)?, value(offset)?, value(offset + 1.0)?);
+        if here >= before.max(after) {
+            return Some(offset + peak_offset(before, here, after));
+        }
+        let (uphill, peak) = if after > before { (1.0, after) } else { (-1.0, before) };
+        let beyond =
+            value(offset + 2.0 * uphill).filter(|&beyond| beyond <= peak && (offset + uphill).abs() <= reach)?;
+        Some(offset + uphill * (1.0 + peak_offset(here, peak, beyond)))
+    }
+
     fn with_gradients<T>(&self, read: impl FnOnce(&Gradients) -> T) -> T {
         let (gx, gy) = (self.edge.map(|edge| edge.x), self.edge.map(|edge| edge.y));
         read(&Gradients { width: gx.width, height: gx.height, gx: &gx.data, gy: &gy.data })
-    }
-}
-
-impl GradientField for Layer {
-    #[inline(always)]
-    fn sample(&self, at: Point) -> Option<Point> {
-        self.edge.sample_inside(at.into()).map(Into::into)
     }
 }
 

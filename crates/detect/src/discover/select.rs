@@ -19,6 +19,8 @@ pub struct Selection<'a> {
     chosen_nearby: Nearby,
     /// For each cell and rim cell, the best gain among the chosen.
     explained: Vec<f32>,
+    /// For each cell, how many of the chosen cover it.
+    covers: Vec<u16>,
 }
 
 /// Whether two candidates cannot both be objects.
@@ -52,7 +54,10 @@ impl<'a> Selection<'a> {
             is_chosen: vec![false; pool.len()],
             chosen_nearby: Nearby::new(picture),
             explained: vec![0.0; 2 * picture.worth.data.len()],
+            covers: vec![0; picture.worth.data.len()],
         };
+        selection.fill(0..pool.len());
+        // What lies under the first choices pays only now that they are known.
         selection.fill(0..pool.len());
         selection.prune();
         selection
@@ -128,7 +133,9 @@ impl<'a> Selection<'a> {
 
     fn margin(&self, index: usize) -> f32 {
         let new = |&(slot, gain): &(u32, f32)| (gain - self.explained[slot as usize]).max(0.0);
-        self.pool[index].gains.iter().map(new).sum::<f32>() - self.prices[index]
+        let waived = |&(cell, debt): &(u32, f32)| if self.covers[cell as usize] > 0 { debt } else { 0.0 };
+        let own = &self.pool[index];
+        own.gains.iter().map(new).sum::<f32>() + own.debts.iter().map(waived).sum::<f32>() - self.prices[index]
     }
 
     fn margin_of_chosen(&mut self, index: usize) -> f32 {
@@ -146,11 +153,13 @@ impl<'a> Selection<'a> {
     fn add(&mut self, index: usize) {
         self.is_chosen[index] = true;
         self.chosen_nearby.insert(index, &self.pool[index].shape);
+        self.pool[index].cells.iter().for_each(|claim| self.covers[claim.cell as usize] += 1);
         self.claim(index);
     }
 
     fn remove(&mut self, index: usize) {
         self.is_chosen[index] = false;
+        self.pool[index].cells.iter().for_each(|claim| self.covers[claim.cell as usize] -= 1);
         self.chosen_nearby.remove(index, &self.pool[index].shape);
         self.pool[index].gains.iter().for_each(|&(slot, _)| self.explained[slot as usize] = 0.0);
         self.neighbours(index).for_each(|other| self.claim(other));

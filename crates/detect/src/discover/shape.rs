@@ -158,6 +158,14 @@ impl Shape {
         Self { rings, centre, area: self.area * growth, radius }
     }
 
+    pub fn is_solid(&self) -> bool {
+        self.rings.len() == 1
+    }
+
+    pub fn pierced(&self, hole: &Self) -> Option<Self> {
+        Self::new([self.rings[0].clone(), hole.rings[0].iter().rev().copied().collect()])
+    }
+
     pub fn is_round(&self) -> bool {
         self.area > 0.86 * std::f32::consts::PI * self.radius * self.radius
     }

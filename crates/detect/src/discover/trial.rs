@@ -4,13 +4,13 @@
 //! where another copy shows the same, or as far as a closed, convex outline makes it likely to be an object anyway.
 
 use glam::{Affine2, Vec2};
+use rayon::prelude::*;
 
 use super::candidate::{Candidate, Standing};
 use super::consensus::View;
-use super::grid::ramp;
+use super::grid::{Grid, ramp};
 use super::ground::Cover;
-use super::locate::{likeness, locate, pose_gap};
-use super::mask::Mask;
+use super::locate::{likeness, locate};
 use super::picture::Picture;
 use super::prototype::{Prototype, Source};
 use super::shape::RimPoint;
@@ -35,30 +35,28 @@ pub struct Trial {
     pub merit: f32,
 }
 
-/// The trial of prototype number `index`, and those of its candidates that could pay their price.
-pub fn try_out(picture: &Picture, prototype: Prototype, index: usize, wanted: &Mask) -> (Trial, Vec<Candidate>) {
+/// The trial of prototype number `index`, and those of its candidates that could pay their price. `claimed` holds,
+/// for each cell, the area of the largest copy that explains it beyond doubt; nothing smaller is looked for there.
+pub fn try_out(picture: &Picture, prototype: Prototype, index: usize, claimed: &Grid<f32>) -> (Trial, Vec<Candidate>) {
     let mut source = Candidate::measure(picture, &prototype, index, Affine2::IDENTITY);
-    let poses = locate(picture, &prototype, wanted);
-    let mut copies: Vec<Candidate> = Vec::new();
-    for pose in poses.into_iter().filter(|&pose| pose_gap(&prototype.shape, pose, Affine2::IDENTITY) > 3.0) {
+    let rival_area = prototype.shape.area * if prototype.source == Source::Consensus { 1.2 } else { 0.95 };
+    let poses = locate(picture, &prototype, &claimed.map(|area| area < rival_area));
+    let measure = |pose: Affine2| {
         let mut copy = Candidate::measure(picture, &prototype, index, pose);
         copy.appraise(picture, credit(&copy, &prototype) * (0.45 + 0.6 * copy.hue), 1.0);
-        if pays(&copy) && copy.under(&source).0 < 0.7 {
-            copies.push(copy);
-        }
-    }
+        (pays(&copy) && copy.under(&source).0 < 0.7).then_some(copy)
+    };
+    let mut copies: Vec<Candidate> = poses.into_par_iter().filter_map(measure).collect();
     copies.sort_by(|a, b| b.quality().total_cmp(&a.quality()));
 
     let witnesses = witnesses(picture, &source, &copies);
-    let own_fit = std::mem::take(&mut source.cells);
-    source.cells = own_fit.clone();
-    for (claim, own) in source.cells.iter_mut().zip(own_fit) {
-        let testimony = |copy: &&Candidate| {
-            let cell = picture.cell(copy.pose.transform_point2(picture.cell_centre(claim.cell as usize)))?;
-            Some(copy.fit_at(cell as u32)? * ramp(copy.quality(), 0.2, 0.45) * ramp(copy.on_ground, 0.2, 0.06))
-        };
-        claim.fit = witnesses.iter().filter_map(testimony).fold(0.0, f32::max).min(own.fit);
-    }
+    let trust = |copy: &Candidate| ramp(copy.quality(), 0.2, 0.45) * ramp(copy.on_ground, 0.2, 0.06);
+    let trusted: Vec<_> = witnesses.iter().map(|&copy| (copy, trust(copy))).filter(|witness| witness.1 > 0.0).collect();
+    source.limit_fits(|at| {
+        let testimony =
+            |&(copy, trust): &(&Candidate, f32)| Some(trust * copy.fit_near(copy.pose.transform_point2(at))?);
+        trusted.iter().filter_map(testimony).fold(0.0, f32::max)
+    });
     let best = witnesses.first().map_or(0.0, |copy| copy.quality());
     let is_clear =
         |copy: &&Candidate| copy.quality() > (0.6 * best).max(0.38) && copy.agreement() > 0.4 && copy.on_ground < 0.2;
@@ -109,7 +107,7 @@ fn wholeness(picture: &Picture, source: &Candidate, witnesses: &[&Candidate]) ->
         let (mut edges, mut seen, mut alike) = (own, 1.0, 0.0);
         for copy in witnesses {
             let place = |at| copy.pose.transform_point2(at);
-            let fit = picture.cell(place(inner)).and_then(|cell| copy.fit_at(cell as u32)).unwrap_or(0.0);
+            let fit = copy.fit_near(place(inner)).unwrap_or(0.0);
             let support = picture.outline_support(place(rim.at), copy.pose.matrix2 * rim.outward);
             if picture.cover.nearest(place(outer)) == Some(Cover::Ground) && support * fit > 0.4 {
                 return 1.0;
@@ -124,7 +122,7 @@ fn wholeness(picture: &Picture, source: &Candidate, witnesses: &[&Candidate]) ->
 }
 
 fn pays(candidate: &Candidate) -> bool {
-    candidate.quality() * candidate.potential + candidate.cost > candidate.price()
+    candidate.gain + 0.8 * candidate.debts.iter().map(|debt| debt.1).sum::<f32>() > candidate.price()
 }
 
 fn credit(candidate: &Candidate, prototype: &Prototype) -> f32 {
@@ -137,7 +135,11 @@ fn credit(candidate: &Candidate, prototype: &Prototype) -> f32 {
 /// are most like the source's.
 fn witnesses<'a>(picture: &Picture, source: &Candidate, copies: &'a [Candidate]) -> Vec<&'a Candidate> {
     let full = picture.full();
-    let beyond = source.shape.rim().step_by(2).flat_map(|rim| [4.0, 10.0].map(|steps| rim.at + rim.outward * steps));
+    let beyond = source
+        .shape
+        .rim()
+        .step_by(1 + source.rim.len() / 24)
+        .flat_map(|rim| [4.0, 10.0].map(|steps| rim.at + rim.outward * steps));
     let beyond: Vec<Vec2> = beyond.filter(|&at| picture.cover.nearest(at) == Some(Cover::Thing)).collect();
     let context = |copy: &Candidate| {
         let like = |&at: &Vec2| {

@@ -22,6 +22,8 @@ const LENGTH: usize = 128;
 const MOST_DIFFERENCE: u8 = 28;
 /// Each feature is paired with this many of the most similar ones.
 const PARTNERS: usize = 4;
+/// In a crowded picture it is compared with this many only, from the nearest rows, to keep the cost linear.
+const NEIGHBOURS: usize = 1500;
 const ANGLE_BINS: usize = 24;
 
 pub struct Feature {
@@ -148,7 +150,8 @@ pub fn matches(features: &[Feature]) -> Vec<Match> {
 fn partners<S: Simd>(_: S, features: &[Feature], from: usize) -> [Match; PARTNERS] {
     let own = &features[from];
     let mut best = [Match { difference: u16::MAX, from, to: from }; PARTNERS];
-    for (to, other) in features.iter().enumerate() {
+    let first = from.saturating_sub(NEIGHBOURS / 2).min(features.len().saturating_sub(NEIGHBOURS));
+    for (to, other) in features.iter().enumerate().skip(first).take(NEIGHBOURS) {
         let gaps: [u8; LENGTH / 2] = std::array::from_fn(|i| {
             let gap = |i: usize| own.descriptor[i].abs_diff(other.descriptor[i]).min(MOST_DIFFERENCE);
             gap(i) + gap(i + LENGTH / 2)

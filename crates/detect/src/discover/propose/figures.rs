@@ -4,6 +4,7 @@ use glam::{Affine2, Mat2, Vec2};
 use rayon::prelude::*;
 
 use super::MIN_AREA_PX;
+use super::corners::Corners;
 use crate::discover::align::{align, decompose};
 use crate::discover::ground::Cover;
 use crate::discover::picture::Picture;
@@ -19,21 +20,22 @@ const MIN_CLOSURE: f32 = 0.6;
 
 /// A straight piece of edge.
 #[derive(Clone, Copy)]
-struct Side {
-    middle: Vec2,
-    direction: Vec2,
-    half_length: f32,
+pub struct Side {
+    pub middle: Vec2,
+    pub direction: Vec2,
+    pub half_length: f32,
 }
 
-pub fn figures(picture: &Picture) -> Vec<Shape> {
+pub fn figures(picture: &Picture) -> (Vec<Shape>, Corners) {
     let (mut sides, mut circles) = (Vec::new(), Vec::new());
     for chain in chains(picture, picture.crests()) {
         split(&chain, &mut sides, &mut circles);
     }
     let mut shapes: Vec<Shape> =
         circles.par_iter().filter_map(|&(centre, radius)| ellipse(picture, centre, radius)).collect();
-    shapes.extend(rectangles(picture, sides));
-    shapes
+    sides.sort_by(|a, b| a.middle.x.total_cmp(&b.middle.x));
+    shapes.extend(rectangles(picture, &sides));
+    (shapes, Corners::new(&sides))
 }
 
 /// Links crests into smooth curves, strongest first.
@@ -142,9 +144,9 @@ fn closure(picture: &Picture, rim: impl Iterator<Item = RimPoint>) -> f32 {
     sum / count
 }
 
-/// For each long side, the best rectangles that the sides parallel and square to it can close.
-fn rectangles(picture: &Picture, mut sides: Vec<Side>) -> Vec<Shape> {
-    sides.sort_by(|a, b| a.middle.x.total_cmp(&b.middle.x));
+/// For each long side, the best rectangles that the sides parallel and square to it can close. The sides are in
+/// order from left to right.
+fn rectangles(picture: &Picture, sides: &[Side]) -> Vec<Shape> {
     let near = |side: &Side| {
         let reach = (7.0 * side.half_length).min(260.0);
         let from = sides.partition_point(|other| other.middle.x < side.middle.x - reach);
@@ -211,6 +213,6 @@ fn rectangles(picture: &Picture, mut sides: Vec<Side>) -> Vec<Shape> {
 }
 
 /// Where the lines of two sides cross.
-fn meet(a: &Side, b: &Side) -> Vec2 {
+pub fn meet(a: &Side, b: &Side) -> Vec2 {
     a.middle + a.direction * ((b.middle - a.middle).perp_dot(b.direction) / a.direction.perp_dot(b.direction))
 }

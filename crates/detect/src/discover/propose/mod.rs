@@ -1,5 +1,6 @@
 //! Stage 2: several independent sources of prototypes.
 
+pub mod corners;
 pub mod features;
 pub mod figures;
 pub mod motions;
@@ -11,19 +12,21 @@ use glam::Vec2;
 use super::picture::Picture;
 use super::prototype::Source;
 use super::shape::Shape;
+use corners::Corners;
 use proposal::{Proposal, rank};
 
 /// Nothing smaller is an object, in working pixels.
 pub const MIN_AREA_PX: usize = 50;
 
-/// The islands, figures and convex pieces, most promising first.
-pub fn outlines(picture: &Picture, islands: &[Shape]) -> Vec<Proposal> {
-    let (pieces, figures) = rayon::join(|| regions::pieces(picture, regions::CUTS), || figures::figures(picture));
+/// The islands, figures and convex pieces, and the square corners met on the way.
+pub fn outlines(picture: &Picture, islands: &[Shape]) -> (Vec<Proposal>, Corners) {
+    let (pieces, (figures, corners)) =
+        rayon::join(|| regions::pieces(picture, regions::CUTS), || figures::figures(picture));
     let sources = [(islands.to_vec(), Source::Island), (figures, Source::Figure), (pieces, Source::Outline)];
-    rank(
-        picture,
-        sources.into_iter().flat_map(|(shapes, source)| shapes.into_iter().map(move |shape| (shape, source))).collect(),
-    )
+    let shapes = sources.into_iter().flat_map(|(shapes, source)| shapes.into_iter().map(move |shape| (shape, source)));
+    let mut proposals = rank(picture, shapes.collect());
+    proposal::pierce(picture, &mut proposals);
+    (proposals, corners)
 }
 
 /// How much an edge across `outward` at `at` speaks for an outline there, from 0 to 1.

@@ -3,9 +3,11 @@
 use glam::{Vec2, Vec3A};
 use rayon::prelude::*;
 
-use crate::discover::grid::ramp;
+use super::snap;
+use crate::discover::grid::{median, ramp};
 use crate::discover::ground::Cover;
 use crate::discover::leftovers::typical_area;
+use crate::discover::mask::{Region, Touch};
 use crate::discover::nearby::Nearby;
 use crate::discover::picture::{CELL_PX, Picture};
 use crate::discover::prototype::Source;
@@ -33,7 +35,9 @@ impl Proposal {
     pub fn new(picture: &Picture, shape: Shape, source: Source) -> Option<Self> {
         let support = shape.rim().map(|rim| picture.outline_support(rim.at, rim.outward));
         let closure = support.sum::<f32>() / shape.rim().count() as f32;
-        if closure < MIN_CLOSURE && matches!(source, Source::Outline | Source::Figure) {
+        if closure < MIN_CLOSURE && matches!(source, Source::Outline | Source::Figure)
+            || closure < 0.55 && source == Source::Motion
+        {
             return None;
         }
         let worth = &picture.worth;
@@ -51,12 +55,12 @@ impl Proposal {
     }
 
     /// Large and clean outlines come first, so that the parts of an object need no search of their own.
-    pub fn promise(&self) -> f32 {
-        let convexity = match self.source {
-            Source::Outline => 0.3 + 0.6 * ramp(self.solidity, 0.88, 0.98),
+    fn merit(&self) -> f32 {
+        let regularity = match self.source {
+            Source::Outline => 0.3 + 0.5 * ramp(self.solidity, 0.88, 0.98),
             _ => 1.0,
         };
-        self.shape.area * convexity * (0.05 + ramp(self.closure, 0.65, 0.97).powi(2))
+        regularity * (0.05 + ramp(self.closure, 0.65, 0.97).powi(2))
     }
 
     pub fn shared(&self, other: &Self) -> usize {
@@ -80,11 +84,11 @@ impl Proposal {
     }
 }
 
-/// The distinct proposals, most promising first.
+/// The distinct proposals, large and clean ones first.
 pub fn rank(picture: &Picture, shapes: Vec<(Shape, Source)>) -> Vec<Proposal> {
     let mut all: Vec<_> =
         shapes.into_par_iter().filter_map(|(shape, source)| Proposal::new(picture, shape, source)).collect();
-    all.sort_by(|a, b| b.promise().total_cmp(&a.promise()));
+    all.sort_by(|a, b| (b.merit() * b.shape.area).total_cmp(&(a.merit() * a.shape.area)));
     let (mut distinct, mut nearby) = (Vec::<Proposal>::new(), Nearby::new(picture));
     for proposal in all {
         if !nearby.around(&proposal.shape).into_iter().any(|other| proposal.repeats(&distinct[other])) {
@@ -95,17 +99,92 @@ pub fn rank(picture: &Picture, shapes: Vec<(Shape, Source)>) -> Vec<Proposal> {
     distinct
 }
 
+/// Opens a hole in each plain outline that has a round one at its centre: it is a washer or a nut, and what shows in
+/// the middle is not its own. A print can look the same, so the whole stays too unless the ground shows through.
+pub fn pierce(picture: &Picture, proposals: &mut Vec<Proposal>) {
+    let rounds: Vec<Shape> = picture_rounds(proposals).chain(holes(picture)).collect();
+    let nearby = Nearby::of(picture, &rounds);
+    let mut rings = Vec::new();
+    proposals.retain(|whole| {
+        let is_central = |hole: &&Shape| {
+            hole.centre.distance(whole.shape.centre) < 1.5 + 0.05 * whole.shape.radius
+                && (0.06..0.5).contains(&(hole.area / whole.shape.area))
+        };
+        let central = nearby.around(&whole.shape).into_iter().map(|index| &rounds[index]).find(is_central);
+        let Some(hole) = central.filter(|_| whole.solidity > 0.95 && whole.shape.is_solid()) else { return true };
+        let shows_ground = picture.cover.nearest(hole.centre) != Some(Cover::Thing);
+        let Some(ring) = whole.shape.pierced(hole).and_then(|ring| Proposal::new(picture, ring, whole.source)) else {
+            return true;
+        };
+        let colour_at = |&cell: &u32| picture.full().colour.sample(picture.cell_centre(cell as usize));
+        let is_plain = median(ring.cells.iter().map(|cell| colour_at(cell).distance(ring.colour))) < 20.0;
+        rings.extend((shows_ground || is_plain).then_some(ring));
+        !shows_ground
+    });
+    proposals.extend(rings);
+}
+
+fn picture_rounds(proposals: &[Proposal]) -> impl Iterator<Item = Shape> {
+    proposals
+        .iter()
+        .filter(|proposal| proposal.closure > 0.85 && proposal.shape.is_round())
+        .map(|proposal| proposal.shape.clone())
+}
+
+/// The round spaces that have the ground's colour.
+fn holes(picture: &Picture) -> impl Iterator<Item = Shape> {
+    let spaces = picture.cover.map(|cover| cover == Cover::Doubtful).regions(true, Touch::Sides);
+    let outline = |space: Region| snap(picture, &Shape::trace(&space, Vec2::ZERO, 1.0)?.hull()?, (-1, 4));
+    spaces.into_iter().filter(|space| (30..4000).contains(&space.area())).filter_map(outline).filter(Shape::is_round)
+}
+
+/// Puts the most promising first: clean outlines that recur, and large ones up to a few times `typical_area`. What is
+/// larger still and has no like is probably a heap.
+pub fn order(proposals: &mut [Proposal], typical_area: f32) {
+    proposals.sort_by(|a, b| a.shape.area.total_cmp(&b.shape.area));
+    let promise = |index: usize| {
+        let own = &proposals[index];
+        let is_mate = |other: &&Proposal| {
+            let is_apart = other.shape.centre.distance(own.shape.centre) > 0.7 * own.shape.radius;
+            let is_alike = (other.shape.radius / own.shape.radius - 1.0).abs() < 0.05
+                && (other.shape.area / own.shape.area - 1.0).abs() < 0.07;
+            is_apart && is_alike && other.closure > 0.85 && other.colour.distance(own.colour) < 25.0
+        };
+        let mates = proposals[index.saturating_sub(40)..].iter().take(80).filter(is_mate).take(3).count();
+        let excess = (own.shape.area / (2.0 * typical_area.max(1.0))).max(1.0);
+        let size = own.shape.area / if mates > 0 { excess.sqrt() } else { excess * excess };
+        own.merit() * size * [0.5, 1.0, 1.2, 1.4][mates]
+    };
+    let mut promises = (0..proposals.len()).map(promise).collect::<Vec<_>>().into_iter();
+    proposals.sort_by_cached_key(|_| std::cmp::Reverse(promises.next().map(f32::to_bits)));
+}
+
 /// The closed, convex outlines of a picture, which may be the units that a larger outline is a clump of.
 pub struct Units {
     units: Vec<Proposal>,
     nearby: Nearby,
+    /// The area of a typical unit that lies in no other, and the area that such units cover, in pixels.
+    pub typical_area: f32,
+    pub covered_area: f32,
 }
 
 impl Units {
     pub fn new(picture: &Picture, proposals: &[Proposal]) -> Self {
         let units: Vec<Proposal> =
             proposals.iter().filter(|unit| unit.closure > 0.87 && unit.solidity > 0.955).cloned().collect();
-        Self { nearby: Nearby::of(picture, units.iter().map(|unit| &unit.shape)), units }
+        let nearby = Nearby::of(picture, units.iter().map(|unit| &unit.shape));
+        let mut all = Self { nearby, units, typical_area: 0.0, covered_area: 0.0 };
+        let is_single: Vec<bool> = all.units.par_iter().map(|unit| !all.fill(unit)).collect();
+        let is_outermost = |&(index, unit): &(usize, &Proposal)| {
+            let holds =
+                |other: &Proposal| other.cells.len() > unit.cells.len() && 2 * unit.shared(other) > unit.cells.len();
+            is_single[index]
+                && !all.nearby.around(&unit.shape).into_iter().any(|other| is_single[other] && holds(&all.units[other]))
+        };
+        let areas: Vec<f32> =
+            all.units.iter().enumerate().filter(is_outermost).map(|(_, unit)| unit.shape.area).collect();
+        (all.typical_area, all.covered_area) = (typical_area(areas.iter().copied()), areas.iter().sum());
+        all
     }
 
     /// Whether an outline with necks is filled by units of one size and shape, as touching sweets are.
@@ -119,27 +198,6 @@ impl Units {
         let inside: Vec<&Proposal> =
             around().filter(|part| has_necks || part.shape.is_round()).filter(is_inside).collect();
         inside.iter().take(3).any(|first| is_clump(whole, first, &inside))
-    }
-
-    /// The area of a typical unit, and the area that such units cover.
-    pub fn gauge(&self) -> (f32, f32) {
-        let is_outermost = |unit: &&Proposal| {
-            let holds =
-                |other: &Proposal| other.cells.len() > unit.cells.len() && 2 * unit.shared(other) > unit.cells.len();
-            !self
-                .nearby
-                .around(&unit.shape)
-                .into_iter()
-                .any(|other| holds(&self.units[other]) && !self.fill(&self.units[other]))
-        };
-        let areas: Vec<f32> = self
-            .units
-            .iter()
-            .filter(|unit| !self.fill(unit))
-            .filter(is_outermost)
-            .map(|unit| unit.shape.area)
-            .collect();
-        (typical_area(areas.iter().copied()), areas.iter().sum())
     }
 }
 
