@@ -4,6 +4,7 @@ mod commands;
 mod found;
 mod guard;
 mod pictures;
+mod scoring;
 mod status;
 mod table;
 mod terminal;
@@ -30,7 +31,7 @@ struct Cli {
 
 /// Runs the command line, whose first argument is the program's name, and returns the exit status.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    let status = match Cli::try_parse_from(arguments) {
+    let status = match Cli::try_parse_from(commands::pascalvoc::with_long_flags(arguments)) {
         Ok(cli) => {
             start_threads(cli.threads);
             cli.command.run().unwrap_or_else(|error| status::report(&error))

@@ -2,7 +2,9 @@
 
 mod overlay;
 mod pen;
+mod plots;
 mod sheet;
 
 pub use overlay::{DOUBTFUL_BELOW, draw_boxes, draw_objects};
+pub use plots::{draw_pairs, draw_pixel_map, draw_top_detection, plot_class, plot_pr_auc, plot_sweep};
 pub use sheet::draw_sheet;

@@ -90,6 +90,12 @@ impl Lettering {
         draw_text_mut(canvas, ink_on(paper), x + self.margin(), y, self.height as f32, &*FONT, text);
     }
 
+    /// Writes `text` in `ink` straight on the picture, with its baseline starting at (x, y).
+    pub fn write_on_baseline(self, canvas: &mut RgbImage, (x, y): (i32, i32), text: &str, ink: Rgb<u8>) {
+        let ascent = FONT.as_scaled(self.height as f32).ascent().round() as i32;
+        draw_text_mut(canvas, ink, x, y - ascent, self.height as f32, &*FONT, text);
+    }
+
     fn margin(self) -> i32 {
         (self.height / 10).max(1)
     }

@@ -1,9 +1,13 @@
 //! One file a command, each with its `Args` and `run`.
 
 mod completions;
+mod convert;
 mod detect;
 mod find;
 mod generate;
+pub mod pascalvoc;
+mod score;
+mod sweep;
 
 use anyhow::Result;
 
@@ -13,6 +17,10 @@ use crate::status::Status;
 pub enum Command {
     Detect(detect::Args),
     Find(find::Args),
+    Score(score::Args),
+    Convert(convert::Args),
+    Sweep(sweep::Args),
+    Pascalvoc(pascalvoc::Args),
     Generate(generate::Args),
     Completions(completions::Args),
 }
@@ -22,6 +30,10 @@ impl Command {
         match self {
             Self::Detect(args) => detect::run(args),
             Self::Find(args) => find::run(args),
+            Self::Score(args) => score::run(args),
+            Self::Convert(args) => convert::run(args),
+            Self::Sweep(args) => sweep::run(args),
+            Self::Pascalvoc(args) => pascalvoc::run(args),
             Self::Generate(args) => generate::run(args),
             Self::Completions(args) => completions::run(args),
         }
