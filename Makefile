@@ -56,10 +56,12 @@ lint: $(TOOLS) ## Run rustfmt, clippy, rustdoc, ruff and mypy
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/mypy
 
-test-python: build module ## Test the wheel, the Dask example and the benchmark's parts
+test-python: build module ## Test the wheel, the Dask example, the benchmark's parts and agreement with pycocotools
 	ALCON=$(abspath $(ALCON)) $(VENV)/bin/python -m pytest
+	$(VENV)/bin/python -m bench.agreement --alcon $(ALCON)
 
 test-real: build $(TOOLS) ## Hold the scores on outside data to their floors; DATA=folder, with tools/ beside it
+	$(VENV)/bin/python -m bench.references --alcon $(ALCON) '$(DATA)'
 	$(VENV)/bin/python -m bench.floors --alcon $(ALCON) '$(DATA)'
 
 bench: build capi module ## Time alcon beside its peers; ARGS=--help shows how to give data and a peer

@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import commands, detection, libraries, scoring, search
+from bench import commands, detection, formats, libraries, scoring, search
 from bench.workbench import Workbench
 
 TABLES = {
@@ -19,6 +19,8 @@ TABLES = {
     "growth": detection.growth,
     "find": search.against_yardstick,
     "score": scoring.against_peers,
+    "formats": formats.readers_and_writers,
+    "pairing": formats.alcon_pairing,
     "commands": commands.start_to_exit,
     "libraries": libraries.overhead,
 }
