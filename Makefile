@@ -10,7 +10,7 @@ RELEASE := $(or $(CARGO_TARGET_DIR),target)/release
 ALCON := $(RELEASE)/alcon
 TOOLS := $(VENV)/.installed
 
-.PHONY: help build demo test level1 level2 level3 compare capi wheel lint test-python test-real bench robustness
+.PHONY: help build demo test level1 level2 level3 compare capi wheel lint test-python test-capi test-report test-real bench robustness
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z].*## / { printf "%-22s %s\n", $$1, $$2 }' Makefile
@@ -59,6 +59,12 @@ lint: $(TOOLS) ## Run rustfmt, clippy, rustdoc, ruff and mypy
 test-python: build module ## Test the wheel, the Dask example, the benchmark's parts and agreement with pycocotools
 	ALCON=$(abspath $(ALCON)) $(VENV)/bin/python -m pytest
 	$(VENV)/bin/python -m bench.agreement --alcon $(ALCON)
+
+test-capi: capi ## Test the C library from a C89 program; CHECKER='valgrind ...' runs it under a checker
+	ALCON_LIBRARY=$(abspath $(RELEASE)) ALCON_CHECKER='$(CHECKER)' cargo test --locked --test program -- --ignored c_library
+
+test-report: build $(TOOLS) ## Test the HTML report in Chromium; screenshots go to out/screenshots
+	ALCON=$(abspath $(ALCON)) $(VENV)/bin/python -m pytest tests/browser
 
 test-real: build $(TOOLS) ## Hold the scores on outside data to their floors; DATA=folder, with tools/ beside it
 	$(VENV)/bin/python -m bench.references --alcon $(ALCON) '$(DATA)'

@@ -18,9 +18,16 @@ use clap::Parser;
 use crate::commands::Command;
 use crate::status::Status;
 
+const EXAMPLES: &str = "Examples:
+  alcon detect tray.jpg --draw counted.png
+  alcon find part.png tray.jpg
+  alcon score truth/ results/
+
+Exit status: 0 done, 1 bad input or failure, 2 wrong usage, 3 --expect not met, 124 time limit passed.";
+
 /// Finds, groups and counts repeated flat objects in a picture, and scores detectors.
 #[derive(Parser)]
-#[command(name = "alcon", version)]
+#[command(name = "alcon", version, after_help = EXAMPLES)]
 struct Cli {
     /// How many threads to use; the results are the same for any number [default: all cores]
     #[arg(long, global = true, value_name = "N", display_order = 900)]
@@ -31,10 +38,13 @@ struct Cli {
 
 /// Runs the command line, whose first argument is the program's name, and returns the exit status.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let mut arguments = Vec::from_iter(arguments);
+    let program = program_words(&arguments);
+    commands::kit::spell_out(&mut arguments);
     let status = match Cli::try_parse_from(commands::pascalvoc::with_long_flags(arguments)) {
         Ok(cli) => {
             start_threads(cli.threads);
-            cli.command.run().unwrap_or_else(|error| status::report(&error))
+            cli.command.run(&program).unwrap_or_else(|error| status::report(&error))
         }
         Err(message) => {
             // Nothing can be said about a closed pipe.
@@ -43,6 +53,13 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         }
     };
     status as u8
+}
+
+/// What came before the arguments when this process was started: `alcon`, or perhaps `python -m alcon`.
+fn program_words(arguments: &[OsString]) -> Vec<OsString> {
+    let process = Vec::from_iter(std::env::args_os());
+    let words = process.strip_suffix(arguments.get(1..).unwrap_or_default()).filter(|words| !words.is_empty());
+    words.map_or_else(|| vec!["alcon".into()], Vec::from)
 }
 
 fn start_threads(threads: Option<NonZeroUsize>) {

@@ -10,13 +10,14 @@ pub enum Status {
     Usage = 2,
     Unexpected = 3,
     TimedOut = 124,
+    Interrupted = 130,
 }
 
 impl Status {
     /// The status of a batch in which both happened. A count is only as good as the run behind it,
     /// so a failure outranks a time-out, which outranks a wrong count.
     pub fn worst(self, other: Self) -> Self {
-        let order = [Self::Usage, Self::Failed, Self::TimedOut, Self::Unexpected];
+        let order = [Self::Interrupted, Self::Usage, Self::Failed, Self::TimedOut, Self::Unexpected];
         order.into_iter().find(|&status| status == self || status == other).unwrap_or(Self::Done)
     }
 }

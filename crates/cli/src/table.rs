@@ -19,6 +19,13 @@ impl Table {
         table
     }
 
+    /// The first row is the header.
+    pub fn from_rows(rows: Vec<Vec<String>>) -> Self {
+        let mut table = Self { rows: Vec::new() };
+        rows.into_iter().for_each(|row| table.row(row));
+        table
+    }
+
     /// Adds a row, which may be shorter than the header.
     pub fn row(&mut self, cells: impl IntoIterator<Item = impl Display>) {
         self.rows.push(cells.into_iter().map(terminal::safe).collect());
@@ -32,6 +39,15 @@ impl Table {
     fn column(&self, index: usize) -> impl Iterator<Item = &str> {
         self.rows.iter().filter_map(move |row| row.get(index)).map(String::as_str)
     }
+}
+
+/// Rows for a spreadsheet. Pass users' text through `spreadsheet_text` first.
+pub fn csv(rows: &[Vec<String>]) -> anyhow::Result<Vec<u8>> {
+    // Excel reads anything but ASCII as a local code page unless a byte order mark says otherwise.
+    let mark = if rows.iter().flatten().all(|cell| cell.is_ascii()) { "" } else { "\u{feff}" };
+    let mut writer = csv::Writer::from_writer(mark.as_bytes().to_vec());
+    rows.iter().try_for_each(|row| writer.write_record(row))?;
+    Ok(writer.into_inner()?)
 }
 
 fn is_numeric(cell: &str) -> bool {

@@ -29,6 +29,19 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
 }
 
+/// A size such as `512M` or `1.5GB`, in powers of 1024. A bare number is in M.
+pub fn bytes(text: &str) -> Result<u64, &'static str> {
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let shift = match unit.to_ascii_uppercase().as_str() {
+        "K" | "KB" | "KIB" => Some(10),
+        "" | "M" | "MB" | "MIB" => Some(20),
+        "G" | "GB" | "GIB" => Some(30),
+        _ => None,
+    };
+    let size = number.trim().parse::<f64>().ok().filter(|&number| number > 0.0).zip(shift);
+    size.map(|(number, shift)| (number * f64::from(1 << shift)) as u64).ok_or("expected a size, as in 500M or 2G")
+}
+
 pub fn share(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("expected a number from 0 to 1")
 }

@@ -1,6 +1,7 @@
 //! Runs detectors on pictures under a time limit, and scores them.
 
 mod batch;
+pub mod compare;
 mod sample;
 mod timing;
 

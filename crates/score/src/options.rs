@@ -69,6 +69,11 @@ impl Metric {
         matches!(self, Self::Alcon | Self::AlconKit)
     }
 
+    /// How many decimals of its values people are shown.
+    pub fn decimals(self) -> usize {
+        if self.is_alcon() { 1 } else { 4 }
+    }
+
     /// A result must name the class of its truth.
     pub fn compares_classes(self) -> bool {
         matches!(self, Self::Voc | Self::Voc07 | Self::Coco)

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use crate::guard::Guard;
 use crate::scoring::options::{MetricArgs, ReadingArgs};
-use crate::scoring::{plots, tables, with_usage};
+use crate::scoring::{page, plots, tables, with_usage};
 use crate::status::Status;
 use crate::terminal;
 
@@ -33,6 +33,9 @@ pub struct Args {
     /// Save a curve for each class, and an overlay for each picture, in this folder
     #[arg(long, value_name = "DIR")]
     plots: Option<PathBuf>,
+    /// Write a page with the figures, the curves, and every image with its boxes
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
     #[command(flatten)]
     measuring: MetricArgs,
     #[command(flatten)]
@@ -47,18 +50,24 @@ enum Format {
 
 pub fn run(args: Args) -> Result<Status> {
     let mut guard = Guard::new([&args.truth, &args.results].into_iter().chain(args.reading.inputs()));
+    args.report.iter().try_for_each(|file| guard.file(file))?;
     args.plots.iter().try_for_each(|folder| guard.folder(folder))?;
     let (reading, pictures) = args.reading.load(&args.truth)?;
     let (truth, results) = alcon_boxes::read_pair(&args.truth, &args.results, &reading)?;
 
     let options = args.measuring.options();
-    let pairings =
-        args.pairs || args.plots.is_some() || (options.metric == Some(Metric::PrAuc) && args.format == Format::Table);
+    let pairings = args.pairs
+        || args.plots.is_some()
+        || args.report.is_some()
+        || (options.metric == Some(Metric::PrAuc) && args.format == Format::Table);
     let options = Options { confidence: args.confidence, pairings, ..options };
     let mut score = alcon_score::score(&truth, &results, &options).map_err(with_usage)?;
     score.notes.iter().for_each(terminal::note);
     if let Some(folder) = &args.plots {
         plots::save(&score, &pictures, folder, &mut guard)?;
+    }
+    if let Some(file) = &args.report {
+        page::save(&score, &args.results, &pictures, file)?;
     }
     terminal::print(match args.format {
         Format::Table => tables::render(&score, args.pairs),

@@ -6,7 +6,7 @@ use alcon_boxes::{Object, Record, spreadsheet_text};
 use alcon_report::DOUBTFUL_BELOW;
 use anyhow::Result;
 
-use crate::table::Table;
+use crate::table::{self, Table};
 
 /// What a row of the table is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -72,21 +72,13 @@ impl Counts {
     }
 
     pub fn table(&self, names: &[String]) -> Table {
-        let mut rows = self.rows(names, "-").into_iter();
-        let mut table = Table::new(rows.next().unwrap_or_default());
-        rows.for_each(|row| table.row(row));
-        table
+        Table::from_rows(self.rows(names, "-"))
     }
 
     pub fn csv(&self, names: &[String]) -> Result<Vec<u8>> {
-        let rows = self.rows(names, "failed");
-        // Excel reads anything but ASCII as a local code page unless a byte order mark says otherwise.
-        let mark = if rows.iter().flatten().all(|cell| cell.is_ascii()) { "" } else { "\u{feff}" };
-        let mut writer = csv::Writer::from_writer(mark.as_bytes().to_vec());
-        for row in rows {
-            writer.write_record(row.iter().map(|cell| spreadsheet_text(cell).into_owned()))?;
-        }
-        Ok(writer.into_inner()?)
+        let mut rows = self.rows(names, "failed");
+        rows.iter_mut().flatten().for_each(|cell| *cell = spreadsheet_text(cell).into_owned());
+        table::csv(&rows)
     }
 
     /// The header, a row a picture and the totals.

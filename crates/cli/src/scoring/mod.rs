@@ -2,6 +2,7 @@
 
 pub mod options;
 pub mod padilla;
+pub mod page;
 pub mod picture_folder;
 pub mod plots;
 pub mod tables;

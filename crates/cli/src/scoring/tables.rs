@@ -30,7 +30,7 @@ pub fn render(score: &Score, with_pairs: bool) -> String {
 
 /// On the metric's own scale.
 pub fn value(metric: Metric, value: f64) -> String {
-    if metric.is_alcon() { format!("{value:.1}") } else { format!("{value:.4}") }
+    format!("{value:.*}", metric.decimals())
 }
 
 fn headline(score: &Score) -> String {

@@ -13,7 +13,7 @@ const GRID: Rgb<u8> = Rgb([205; 3]);
 const INSET: f64 = 10.0;
 
 pub struct Axis<'a> {
-    label: &'a str,
+    pub label: &'a str,
     /// The first and the last tick, in steps.
     ticks: (f64, f64),
     step: f64,
@@ -32,7 +32,7 @@ impl<'a> Axis<'a> {
         Self { label, ticks: (first, (high / step).ceil().max(first + 1.0)), step }
     }
 
-    fn ticks(&self) -> impl Iterator<Item = (f64, String)> {
+    pub fn ticks(&self) -> impl Iterator<Item = (f64, String)> {
         let decimals = (-self.step.log10().floor()).max(0.0) as usize;
         let values =
             (0..=(self.ticks.1 - self.ticks.0) as u32).map(|tick| (self.ticks.0 + f64::from(tick)) * self.step);
@@ -40,7 +40,7 @@ impl<'a> Axis<'a> {
     }
 
     /// How many pixels along a side of `length` the value lies.
-    fn place(&self, value: f64, length: i32) -> i32 {
+    pub fn place(&self, value: f64, length: i32) -> i32 {
         let share = (value / self.step - self.ticks.0) / (self.ticks.1 - self.ticks.0).max(1.0);
         (INSET + share * (f64::from(length) - 2.0 * INSET)).round() as i32
     }

@@ -6,7 +6,8 @@ mod pairs;
 use alcon_score::{ClassScore, Curve};
 use image::{Rgb, RgbImage};
 
-use self::chart::{Axis, Chart, Line};
+pub(crate) use self::chart::Axis;
+use self::chart::{Chart, Line};
 pub use self::pairs::{draw_pairs, draw_pixel_map, draw_top_detection};
 use crate::pen::{clipped, colour_of};
 

@@ -1,0 +1,1 @@
+../../runner/c/alcon2009.h

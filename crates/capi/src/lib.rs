@@ -1,0 +1,127 @@
+//! `libalcon2009`: the three functions of the contest's C interface, as `include/alcon2009.h` declares them.
+
+use std::ffi::c_int;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::{ptr, slice};
+
+use alcon_detect::Object;
+use alcon_images::{MAX_PIXELS, MAX_SIDE, mask_from_pixels};
+use image::{ImageBuffer, Pixel};
+
+/// The header's `object`.
+#[repr(C)]
+pub struct KitObject {
+    label: c_int,
+    rep: c_int,
+    corners: [c_int; 4],
+}
+
+impl From<&Object> for KitObject {
+    fn from(object: &Object) -> Self {
+        let corners = <[u32; 4]>::from(object.bounds).map(|at| at as c_int);
+        Self { label: object.label as c_int, rep: object.representative.into(), corners }
+    }
+}
+
+/// Finds two kinds of object where the mask is black.
+///
+/// # Safety
+///
+/// Each pointer is null, or valid for `3 * width * height` bytes, `width * height` bytes and one `int`, in this order.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn my_alg_level1(
+    image: *const u8,
+    mask: *const u8,
+    width: c_int,
+    height: c_int,
+    n_object: *mut c_int,
+) -> *mut KitObject {
+    // SAFETY: the caller vouches for the pointers.
+    let (image, mask, count) = unsafe { (copy(image, width, height), copy(mask, width, height), n_object.as_mut()) };
+    answer(count, || alcon_detect::my_alg_level1(&image?, &mask_from_pixels(mask?).ok()?.pixels).ok())
+}
+
+/// Finds two kinds of object that lie apart on a plain ground.
+///
+/// # Safety
+///
+/// Each pointer is null, or valid for `3 * width * height` bytes and one `int`, in this order.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn my_alg_level2(
+    image: *const u8,
+    width: c_int,
+    height: c_int,
+    n_object: *mut c_int,
+) -> *mut KitObject {
+    // SAFETY: the caller vouches for the pointers.
+    let (image, count) = unsafe { (copy(image, width, height), n_object.as_mut()) };
+    answer(count, || alcon_detect::my_alg_level2(&image?).ok())
+}
+
+/// Finds any number of kinds of object, which may overlap.
+///
+/// # Safety
+///
+/// As for [`my_alg_level2`].
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn my_alg_level3(
+    image: *const u8,
+    width: c_int,
+    height: c_int,
+    n_object: *mut c_int,
+) -> *mut KitObject {
+    // SAFETY: the caller vouches for the pointers.
+    let (image, count) = unsafe { (copy(image, width, height), n_object.as_mut()) };
+    answer(count, || alcon_detect::my_alg_level3(&image?).ok())
+}
+
+/// `None` for a null pointer, a size outside the limits, or a lack of memory.
+///
+/// # Safety
+///
+/// `samples` is null, or valid for `width * height` pixels.
+unsafe fn copy<P: Pixel<Subpixel = u8>>(
+    samples: *const u8,
+    width: c_int,
+    height: c_int,
+) -> Option<ImageBuffer<P, Vec<u8>>> {
+    let side = |side| u32::try_from(side).ok().filter(|side| (1..=MAX_SIDE).contains(side));
+    let (width, height) = (side(width)?, side(height)?);
+    let pixels = u64::from(width) * u64::from(height);
+    if samples.is_null() || pixels > MAX_PIXELS {
+        return None;
+    }
+    let (length, mut owned) = (pixels as usize * usize::from(P::CHANNEL_COUNT), Vec::new());
+    owned.try_reserve_exact(length).ok()?;
+    // SAFETY: the pointer is not null, and the caller vouches for the length.
+    owned.extend_from_slice(unsafe { slice::from_raw_parts(samples, length) });
+    ImageBuffer::from_raw(width, height, owned)
+}
+
+/// Runs the detector, and hands its objects over in memory from `malloc`. Any failure gives null and a count of 0.
+fn answer(count: Option<&mut c_int>, detect: impl FnOnce() -> Option<Vec<Object>> + Send) -> *mut KitObject {
+    let Some(count) = count else { return ptr::null_mut() };
+    *count = 0;
+    let Ok(Some(objects)) = catch_unwind(AssertUnwindSafe(|| on_own_threads(detect))) else { return ptr::null_mut() };
+    // Kit programs may take null for a failure, so an empty result has an allocation too.
+    // SAFETY: `calloc` has no preconditions.
+    let array = unsafe { libc::calloc(objects.len().max(1), size_of::<KitObject>()) }.cast::<KitObject>();
+    if !array.is_null() {
+        for (index, object) in objects.iter().enumerate() {
+            // SAFETY: the array has room for every object, and `calloc` aligns for any C type.
+            unsafe { array.add(index).write(object.into()) };
+        }
+        *count = objects.len() as c_int;
+    }
+    array
+}
+
+/// No thread outlives the call, so the host may fork or unload the library afterwards.
+fn on_own_threads<T: Send>(work: impl FnOnce() -> Option<T> + Send) -> Option<T> {
+    let mut threads = Vec::new();
+    let spawn =
+        |worker: rayon::ThreadBuilder| std::thread::Builder::new().spawn(|| worker.run()).map(|t| threads.push(t));
+    let pool = rayon::ThreadPoolBuilder::new().spawn_handler(spawn).build();
+    let result = pool.ok().and_then(|pool| pool.install(work));
+    threads.into_iter().try_for_each(|thread| thread.join()).ok().and(result)
+}
