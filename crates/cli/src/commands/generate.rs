@@ -3,6 +3,7 @@
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
+use alcon_boxes::{Dataset, Export, Format, Record, write_atomically};
 use alcon_scenes::{Builder, Error, Family, Ground, Layout, Level, Scene};
 use anyhow::{Context, Result, anyhow};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
@@ -14,6 +15,7 @@ use rayon::prelude::*;
 use crate::guard::Guard;
 use crate::status::{Status, Usage};
 use crate::table::Table;
+use crate::{pictures, terminal, values};
 
 const EXAMPLES: &str = "Examples:
   alcon generate --level 3 --count 10 -o scenes/
@@ -49,11 +51,14 @@ pub struct Args {
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
     /// The pictures' file format [default: png at level 1, else jpg]
-    #[arg(long, value_name = "FORMAT")]
+    #[arg(long, value_name = "FORMAT", ignore_case = true)]
     image_format: Option<FileFormat>,
     /// Also save each kind's clean, upright picture, as DIR/SCENE/LABEL.png
     #[arg(long, value_name = "DIR")]
     templates: Option<PathBuf>,
+    /// How to list the scenes; json has each object's centre, angle and visible share
+    #[arg(long, value_enum, ignore_case = true, default_value_t = Listing::Table)]
+    format: Listing,
     #[command(flatten, next_help_heading = "Scene (what is left open is drawn from the seed)")]
     scene: SceneArgs,
 }
@@ -97,8 +102,14 @@ struct SceneArgs {
     #[arg(long, value_name = "PX", value_parser = clap::value_parser!(u32).range(8..))]
     object_size: Option<u32>,
     /// The share of copies that are stained, faded, scribbled on or torn [default: 0.4 at level 3]
-    #[arg(long, value_name = "SHARE", value_parser = share)]
-    damage: Option<f32>,
+    #[arg(long, value_name = "SHARE", value_parser = values::share)]
+    damage: Option<f64>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Listing {
+    Table,
+    Json,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -110,10 +121,6 @@ enum FileFormat {
     Ppm,
 }
 
-fn share(text: &str) -> Result<f32, &'static str> {
-    text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("expected a number from 0 to 1")
-}
-
 fn size(text: &str) -> Result<(u32, u32), &'static str> {
     let sides = text.split_once(['x', 'X', '×', ',']).map(|(w, h)| (w.trim().parse(), h.trim().parse()));
     match sides {
@@ -122,36 +129,46 @@ fn size(text: &str) -> Result<(u32, u32), &'static str> {
     }
 }
 
+/// A scene, ready to be saved.
+struct Drawn {
+    /// Each file's path and contents.
+    files: Vec<(PathBuf, Vec<u8>)>,
+    truth: Record,
+    table_row: [String; 5],
+}
+
 pub fn run(args: Args) -> Result<Status> {
-    let cutout_files = match &args.scene.objects {
-        Some(folder) => alcon_images::list(&[folder])?.pictures,
-        None => Vec::new(),
-    };
+    let cutout_files = pictures::list(args.scene.objects.as_slice())?;
     let base = args.base_description(&cutout_files)?;
     let mut guard = Guard::new(&cutout_files);
-    guard.folder(&args.output)?;
+    args.templates.iter().chain([&args.output]).try_for_each(|folder| guard.folder(folder))?;
 
     let mut table = Table::new(["scene", "kinds", "objects", "ground", "layout"]);
-    let numbers: Vec<u64> = (0..args.count).collect();
+    let progress = pictures::progress_bar(args.count as usize);
+    let draw = |&number: &u64| {
+        let scene = args.describe(&base, number).render().map_err(|error| explain(error, &cutout_files))?;
+        args.encode(scene, number)
+    };
     // A scene a thread at a time keeps the memory constant.
-    for numbers in numbers.chunks(rayon::current_num_threads()) {
-        let draw = |&number: &u64| {
-            let scene = args.describe(&base, number).render().map_err(|error| explain(error, &cutout_files))?;
-            let summary = [scene.artwork.len(), scene.objects.len()].map(|count| count.to_string());
-            let names = [scene.ground.name(), scene.layout.name()].map(String::from);
-            Ok((args.files(scene, number)?, [summary, names].concat()))
-        };
-        for drawn in numbers.par_iter().map(draw).collect::<Vec<Result<_>>>() {
-            let (files, summary) = drawn?;
-            for (path, bytes) in &files {
+    for numbers in (0..args.count).collect::<Vec<_>>().chunks(rayon::current_num_threads()) {
+        for drawn in numbers.par_iter().map(draw).collect::<Vec<_>>() {
+            let Drawn { files, truth, table_row } = drawn?;
+            for (path, _) in &files {
                 guard.folder(path.parent().unwrap_or(&args.output))?;
                 guard.file(path)?;
-                std::fs::write(path, bytes)?;
             }
-            table.row([files[0].0.display().to_string()].into_iter().chain(summary));
+            files.iter().try_for_each(|(path, bytes)| write_atomically(path, bytes))?;
+            match args.format {
+                Listing::Table => table.row(table_row),
+                Listing::Json => progress.suspend(|| terminal::print(truth.to_json() + "\n"))?,
+            }
+            progress.inc(1);
         }
     }
-    table.print()?;
+    drop(progress);
+    if args.format == Listing::Table {
+        table.print()?;
+    }
     Ok(Status::Done)
 }
 
@@ -178,7 +195,7 @@ impl Args {
         base = given(base, scene.total, Builder::total);
         base = given(base, scene.one_offs, Builder::one_offs);
         base = given(base, scene.object_size, Builder::object_size_px);
-        Ok(given(base, scene.damage, Builder::damage))
+        Ok(given(base, scene.damage, |base, share| base.damage(share as f32)))
     }
 
     /// Families come in turn and not by chance, so that a batch has each equally often.
@@ -194,8 +211,7 @@ impl Args {
         given(description, in_turn(ground, number), Builder::ground)
     }
 
-    /// The scene's files and their contents, the picture first.
-    fn files(&self, scene: Scene, number: u64) -> Result<Vec<(PathBuf, Vec<u8>)>> {
+    fn encode(&self, scene: Scene, number: u64) -> Result<Drawn> {
         let stem = format!("{}-L{}-s{}-{number:03}", scene.family.name(), self.level.name(), self.seed);
         let usual_format = if self.level == Level::One { FileFormat::Png } else { FileFormat::Jpg };
         let (extension, mask_extension) = match self.image_format.unwrap_or(usual_format) {
@@ -204,19 +220,27 @@ impl Args {
             FileFormat::Ppm => ("ppm", "pgm"),
         };
         let path = |suffix: &str| self.output.join(format!("{stem}{suffix}"));
-        let truth = (path("_groundtruth.txt"), truth_file(&scene));
+        let picture_path = path(&format!(".{extension}"));
+        let (image, (width, height)) = (picture_path.display().to_string(), Some(scene.image.dimensions()).unzip());
+        let [kinds, objects] = [scene.artwork.len(), scene.objects.len()].map(|count| count.to_string());
+        let table_row = [image.clone(), kinds, objects, scene.ground.name().into(), scene.layout.name().into()];
+        let truth = Record { image, width, height, objects: scene.objects.clone(), ..Record::default() };
+        let export = Export::new(&Dataset::from_records([&truth]), Format::AlconTruth)?;
+        let truth_file = (path("_groundtruth.txt"), export.text().unwrap_or_default().into());
+
         let mask = (self.level == Level::One).then(|| (path(&format!("_mask.{mask_extension}")), scene.mask().into()));
-        let mut pictures = vec![(path(&format!(".{extension}")), DynamicImage::from(scene.image))];
+        let mut pictures = vec![(picture_path, DynamicImage::from(scene.image))];
         pictures.extend(mask);
         if let Some(folder) = &self.templates {
             let file = |label: u32| folder.join(&stem).join(format!("{label}.png"));
             pictures.extend(scene.artwork.into_iter().map(|(label, artwork)| (file(label), artwork.into())));
         }
         let encoded = |(path, picture): (PathBuf, DynamicImage)| {
-            let bytes = encode(&picture, &path).with_context(|| format!("cannot write {}", path.display()))?;
+            let bytes = encode_picture(&picture, &path).with_context(|| format!("cannot write {}", path.display()))?;
             Ok((path, bytes))
         };
-        pictures.into_iter().map(encoded).chain([Ok(truth)]).collect()
+        let files = pictures.into_iter().map(encoded).chain([Ok(truth_file)]).collect::<Result<_>>()?;
+        Ok(Drawn { files, truth, table_row })
     }
 }
 
@@ -231,16 +255,8 @@ fn in_turn<T: Copy>(choices: &[T], turn: u64) -> Option<T> {
     turn.checked_rem(choices.len() as u64).map(|index| choices[index as usize])
 }
 
-fn truth_file(scene: &Scene) -> Vec<u8> {
-    let line = |object: &alcon_boxes::Object| {
-        let [x1, y1, x2, y2] = object.bounds.into();
-        format!("{x1} {y1} {x2} {y2} {}\n", object.label)
-    };
-    format!("{}\n{}", scene.objects.len(), scene.objects.iter().map(line).collect::<String>()).into()
-}
-
 /// Unlike a result picture, a scene carries no mark: it is meant to be read again.
-fn encode(picture: &DynamicImage, path: &Path) -> image::ImageResult<Vec<u8>> {
+fn encode_picture(picture: &DynamicImage, path: &Path) -> image::ImageResult<Vec<u8>> {
     let mut bytes = Vec::new();
     match ImageFormat::from_path(path)? {
         ImageFormat::Jpeg => picture.write_with_encoder(JpegEncoder::new_with_quality(&mut bytes, JPEG_QUALITY))?,
