@@ -8,7 +8,7 @@ use std::time::Instant;
 use alcon_detect::{Cancel, FindOptions, Template, find_all};
 use alcon_runner::{batch, timed};
 use anyhow::{Context, Result, bail};
-use image::{DynamicImage, GrayImage, Luma};
+use image::RgbaImage;
 use rayon::prelude::*;
 
 use crate::found::{Found, OutputArgs, Results, Rows};
@@ -75,9 +75,8 @@ pub fn run(args: Args) -> Result<Status> {
     let read = |path: &PathBuf| read_template(path, args.template_mask.as_deref().or(masks.of(path)?));
     let pixels = template_files.iter().map(read).collect::<Result<Vec<_>>>()?;
     let start = Instant::now();
-    let prepare = |((image, coverage), path): (&(_, Option<_>), &PathBuf)| {
-        Template::new(image, coverage.as_ref(), &options).with_context(|| path.display().to_string())
-    };
+    let prepare =
+        |(image, path): (_, &PathBuf)| Template::from_rgba(image, &options).with_context(|| path.display().to_string());
     let templates: Vec<_> = pixels.par_iter().zip(&template_files).map(prepare).collect();
     let templates = templates.into_iter().collect::<Result<Vec<_>>>()?;
     let prepare_seconds = Some(start.elapsed().as_secs_f64());
@@ -98,16 +97,13 @@ pub fn run(args: Args) -> Result<Status> {
     results.finish()
 }
 
-/// The template's colours and, unless every pixel belongs to it, its coverage.
-fn read_template(path: &Path, mask: Option<&Path>) -> Result<(image::RgbImage, Option<GrayImage>)> {
+/// The template, with its mask as alpha.
+fn read_template(path: &Path, mask: Option<&Path>) -> Result<RgbaImage> {
     let mut template = alcon_images::load_rgba(path)?;
     if let Some(mask) = mask
         && let Some(note) = alcon_images::mask_template(&mut template, mask)?
     {
         terminal::note(format_args!("{}: {note}", mask.display()));
     }
-    let is_masked = template.pixels().any(|pixel| pixel[3] < 255);
-    let coverage = |x, y| Luma([if template[(x, y)][3] >= 128 { 255 } else { 0 }]);
-    let coverage = is_masked.then(|| GrayImage::from_fn(template.width(), template.height(), coverage));
-    Ok((DynamicImage::from(template).into_rgb8(), coverage))
+    Ok(template)
 }

@@ -7,7 +7,8 @@ mod swatches;
 mod symmetry;
 mod tracing;
 
-use image::{GrayImage, RgbImage};
+use image::{GrayImage, Luma, Pixel, RgbImage, RgbaImage};
+use imageproc::map::map_pixels;
 use imageproc::point::Point as Corner;
 
 use self::canvas::{Canvas, Region};
@@ -65,6 +66,16 @@ pub struct Template {
 }
 
 impl Template {
+    /// Prepares a picture whose alpha channel is its mask.
+    ///
+    /// # Errors
+    /// As [`Template::new`].
+    pub fn from_rgba(image: &RgbaImage, options: &FindOptions) -> Result<Self, Error> {
+        let is_masked = image.pixels().any(|pixel| pixel[3] < u8::MAX);
+        let coverage = is_masked.then(|| map_pixels(image, |pixel| Luma([pixel[3]])));
+        Self::new(&map_pixels(image, |pixel| pixel.to_rgb()), coverage.as_ref(), options)
+    }
+
     /// Prepares `image`. Where `coverage` is given, the template is only those pixels at which it has at least half
     /// its greatest value, so an alpha channel will do.
     ///
