@@ -144,7 +144,8 @@ impl Classes {
         self.ids.get(&index).map(String::as_str)
     }
 
-    pub(crate) fn set_id(&mut self, index: u32, id: String) {
+    /// Gives the class with this index a COCO id.
+    pub fn set_id(&mut self, index: u32, id: String) {
         self.ids.insert(index, id);
     }
 }

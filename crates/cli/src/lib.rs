@@ -67,3 +67,8 @@ fn start_threads(threads: Option<NonZeroUsize>) {
     // This fails only in a host program that has a pool already, and that pool serves as well.
     let _ = pool.use_current_thread().build_global();
 }
+
+/// Compiles the manual's Rust example.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/libraries.md")]
+struct Manual;
