@@ -105,6 +105,14 @@ fn pictures_that_cannot_be_scored_are_named() {
 }
 
 #[test]
+fn a_report_may_replace_an_earlier_one_among_the_truth() {
+    let desk = bench();
+    desk.write("in/report.html", "earlier");
+    desk.ok("compare in --truth in --command 'a=sh replay.sh' --report in/report.html");
+    assert!(desk.text("in/report.html").contains("Ranking"));
+}
+
+#[test]
 fn names_stay_text_in_the_report_and_the_csv() {
     let desk = bench();
     let csv = desk.ok("compare in --command '@</script><b>=sh replay.sh' --report r.html --format csv").stdout;

@@ -22,7 +22,7 @@ use serde_json::Value;
 
 /// Two kinds with three copies each, apart on white.
 fn easy(seed: u64) -> Builder {
-    Scene::builder(seed).level(Level::Two).family(Family::Flag).size(640, 480).kinds(2).copies(3)
+    Scene::builder(seed).level(Level::Two).family(Family::Card).size(640, 480).kinds(2).copies(3)
 }
 
 /// A temporary folder in which the program runs.

@@ -46,7 +46,9 @@ impl Guard {
             Ok(existing) => {
                 let in_input_folder =
                     [Some(&*folder), existing.parent()].into_iter().flatten().any(|f| self.is_input(f));
-                ensure!(!self.is_input(&existing) && !in_input_folder, "it is one of the inputs");
+                // An earlier report may lie among the inputs, but no command reads one.
+                let is_report = existing.extension().is_some_and(|extension| extension == "html");
+                ensure!(!self.is_input(&existing) && (is_report || !in_input_folder), "it is one of the inputs");
                 existing
             }
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => {

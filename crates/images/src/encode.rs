@@ -13,6 +13,8 @@ use image::{ImageEncoder, ImageFormat, RgbImage, RgbaImage};
 pub(crate) const SIGNATURE: &[u8] = b"alcon result picture";
 /// Thin coloured lines stay clean at this quality.
 const JPEG_QUALITY: u8 = 90;
+/// In a larger picture the lines are thick, so colour at half the resolution will do, which halves the work.
+const FULL_COLOUR_PIXELS: u64 = 3_000_000;
 /// A preview has no lines drawn into it.
 const PREVIEW_QUALITY: u8 = 72;
 
@@ -76,6 +78,9 @@ fn write_jpeg(image: &RgbImage, quality: u8, bytes: &mut Vec<u8>) -> io::Result<
     let side = |side| u16::try_from(side).map_err(|_| io::Error::other("too large for JPEG; use PNG"));
     let (width, height) = (side(image.width())?, side(image.height())?);
     let mut encoder = jpeg_encoder::Encoder::new(bytes, quality);
+    if u64::from(width) * u64::from(height) > FULL_COLOUR_PIXELS {
+        encoder.set_sampling_factor(jpeg_encoder::SamplingFactor::F_2_2);
+    }
     encoder.add_exif_metadata(&exif_signature()).map_err(io::Error::other)?;
     encoder.encode(image, width, height, jpeg_encoder::ColorType::Rgb).map_err(io::Error::other)
 }

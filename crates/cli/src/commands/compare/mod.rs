@@ -154,11 +154,14 @@ impl Args {
 /// Entries are in process groups of their own, which the terminal's signals do not reach.
 fn stop_on_signals() -> Result<Arc<AtomicBool>> {
     let stop = Arc::new(AtomicBool::new(false));
-    let signals = TERM_SIGNALS.iter();
-    #[cfg(unix)]
-    let signals = signals.chain(&[signal_hook::consts::SIGHUP]);
-    for &signal in signals {
+    for &signal in TERM_SIGNALS {
         signal_hook::flag::register(signal, stop.clone())?;
+    }
+    // Under nohup a hang-up is ignored already, and must stay so.
+    #[cfg(unix)]
+    // SAFETY: ignoring a signal installs no code.
+    if unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) } != libc::SIG_IGN {
+        signal_hook::flag::register(libc::SIGHUP, stop.clone())?;
     }
     Ok(stop)
 }
