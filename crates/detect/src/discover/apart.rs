@@ -8,9 +8,6 @@ use super::propose::proposal::{Proposal, Units, rank};
 use super::propose::regions;
 use super::prototype::Source;
 
-/// An island this like the rest of its kind has a twin.
-const TWIN: f32 = 0.55;
-
 /// Whether the islands are worth comparing: each has another of about its size, or is a disc.
 pub fn may_be_objects(islands: &[Instance]) -> bool {
     let mut areas: Vec<f32> = islands.iter().map(|island| island.shape.area).collect();
@@ -25,8 +22,7 @@ pub fn may_be_objects(islands: &[Instance]) -> bool {
 pub fn are_objects(picture: &Picture, islands: &[Instance], members: &[Membership], may_touch: bool) -> bool {
     let usual = median(islands.iter().map(|island| island.shape.area));
     let is_single = |(island, member): (&Instance, &Membership)| {
-        member.likeness > TWIN
-            || island.shape.is_round() && island.shape.solidity() > 0.985 && island.shape.area < 4.0 * usual
+        member.has_twin || island.shape.is_round() && island.shape.solidity() > 0.985 && island.shape.area < 4.0 * usual
     };
     let necked = || islands.iter().filter(|island| island.shape.solidity() < 0.96);
     let has_clump = || {

@@ -18,12 +18,12 @@ pub const RIM_WORTH: f32 = 1.2;
 /// What a cell costs where the ground shows instead. It is low enough for a torn copy to survive.
 const GROUND_COST: f32 = 3.0;
 /// What a cell costs where something else shows.
-const HIDDEN_COST: f32 = 0.08;
+const HIDDEN_COST: f32 = 0.12;
 /// What a point of outline costs where the copy is in plain view and no edge shows.
 const PHANTOM_COST: f32 = 3.0;
 
 /// The share of that which another copy waives by lying over the point.
-const WAIVED: f32 = 0.8;
+const WAIVED: f32 = 0.7;
 
 /// Evidence about one cell.
 #[derive(Debug, Clone, Copy)]
@@ -120,6 +120,8 @@ impl Candidate {
                 agreement((tone.apply(colour), turn * edge), (full.colour[at], full.edge[at]), picture.edge_floor);
             votes[(x - x1, y - y1)] = Vec2::new(fit, 1.0) * (1.0 + (0.3 + 1.5 * fit) * (worth[(x, y)] - 1.0).max(0.0));
             on_ground += match picture.cover[at] {
+                // A thin part misses its place by a pixel now and then.
+                Cover::Ground if picture.is_near_thing(at.0, at.1) => 0.6 * (1.0 - fit),
                 Cover::Ground => 1.0 - 0.7 * fit,
                 Cover::Doubtful => 0.8 * (1.0 - fit),
                 Cover::Thing => 0.0,

@@ -126,7 +126,7 @@ impl Jury<'_> {
             _ if is_seed => (ramp(1.0 + support - 1.2 * against, -0.1, 0.5), looks[best].0),
             Some(view) if against < 0.8 && support < 0.5 => (0.8, view),
             _ if doubts + grounds >= self.views.len() as f32 => (0.0, 0),
-            _ => (ramp(support - 1.5 * against - if count > 3 { 0.6 } else { 0.0 }, 0.1, 0.8), looks[best].0),
+            _ => (ramp(support - 1.5 * against - [0.0, 0.0, 0.0, 0.0, 0.6, 1.0][count], 0.1, 0.8), looks[best].0),
         };
         Verdict { is_known: true, belongs, view: view as u8 }
     }

@@ -8,8 +8,10 @@ use image::{Pixel, RgbImage, RgbaImage};
 
 use super::Options;
 use super::frame::Frame;
+use super::grid::{Grid, point};
 use super::group::Membership;
 use super::instance::Instance;
+use super::mask::Region;
 use crate::geometry::wrap_angle;
 
 /// The objects of one picture.
@@ -18,7 +20,7 @@ pub struct Detection {
     /// Ordered by label, then from top to bottom. Label 0 has the most copies.
     pub objects: Vec<Object>,
     /// The visible part of each object.
-    parts: Vec<(Frame, Instance)>,
+    parts: Vec<(Frame, Region)>,
 }
 
 impl Detection {
@@ -32,7 +34,7 @@ impl Detection {
         };
         let mut kinds: BTreeMap<usize, Vec<([usize; 4], usize)>> = BTreeMap::new();
         for index in (0..instances.len()).filter(|&index| confidence(index) >= options.min_confidence) {
-            kinds.entry(members[index].kind).or_default().push((instances[index].bounds(), index));
+            kinds.entry(members[index].kind).or_default().push((instances[index].region().bounds(), index));
         }
         let mut kinds: Vec<_> = kinds.into_values().filter(|copies| copies.len() >= options.min_copies).collect();
         kinds.iter_mut().for_each(|copies| copies.sort_by_key(|&([x1, y1, ..], _)| (y1, x1)));
@@ -50,13 +52,13 @@ impl Detection {
                     representative: index == best,
                     bounds: frame.box_to_source(bounds),
                     confidence: confidence(index),
-                    center: frame.to_source(instance.shape.centre).to_array().map(|value| round(value, 10.0)),
+                    center: frame.to_source(instance.centre).to_array().map(|value| round(value, 10.0)),
                     angle: if angle == -180.0 { 180.0 } else { angle },
                     // The outline is not known to within a pixel, so the last few percent mean nothing.
                     visible: if instance.visible_share > 0.96 { 1.0 } else { round(instance.visible_share, 100.0) },
                     scale: None,
                 });
-                detection.parts.push((frame, instance.clone()));
+                detection.parts.push((frame, instance.region()));
             }
         }
         detection
@@ -64,11 +66,13 @@ impl Detection {
 
     /// Cuts `objects[index]` out of the picture it was found in, with its visible part as alpha.
     pub fn cutout(&self, image: &RgbImage, index: usize) -> RgbaImage {
-        let (bounds, (frame, instance)) = (self.objects[index].bounds, &self.parts[index]);
-        let coverage = instance.visible.map(f32::from);
+        let (bounds, (frame, region)) = (self.objects[index].bounds, &self.parts[index]);
+        let [x1, y1, x2, y2] = region.bounds();
+        let mut coverage = Grid::filled(x2 - x1 + 3, y2 - y1 + 3, 0.0);
+        region.pixels().for_each(|(x, y)| coverage[(x - x1 + 1, y - y1 + 1)] = 1.0);
         RgbaImage::from_fn(bounds.width(), bounds.height(), |x, y| {
             let (x, y) = (bounds.x1 + x, bounds.y1 + y);
-            let at = frame.to_working(Vec2::new(x as f32, y as f32)) - instance.corner.as_vec2();
+            let at = frame.to_working(Vec2::new(x as f32, y as f32)) - point(x1, y1) + 1.0;
             let mut pixel = image.get_pixel(x, y).to_rgba();
             pixel[3] = if coverage.sample(at) >= 0.5 { u8::MAX } else { 0 };
             pixel

@@ -7,9 +7,9 @@ use rayon::prelude::*;
 
 use super::candidate::{Candidate, Standing};
 use super::consensus::{Consensus, MOST_VIEWS, View};
+use super::credibility::typical_area;
 use super::grid::{Grid, ramp};
 use super::instance::Instance;
-use super::leftovers::typical_area;
 use super::nearby::Nearby;
 use super::picture::Picture;
 use super::propose::corners::Corners;
@@ -26,6 +26,8 @@ use crate::{Cancel, Error};
 
 /// Prototypes are tried this many at a time, whatever the number of threads, so that results do not depend on it.
 const BATCH: usize = 4;
+/// The search ends after about this many candidates on a picture of the usual working size.
+const MOST_CANDIDATES: usize = 2000;
 const MOST_MOTIONS: usize = 24;
 /// A copy in a heap pays this much more, in plain cells for each pixel of a typical object. Small outlines that close
 /// by chance are common there.
@@ -93,6 +95,7 @@ pub fn explain(
     for _ in 0..2 {
         explanation.complete(true)?;
     }
+    explanation.search_again()?;
     stages.outlines("prototypes", picture, explanation.trials.iter().map(|trial| &trial.prototype.shape));
     let mut selection = Selection::new(picture, &explanation.pool, explanation.toll());
     selection.improve(picture);
@@ -115,6 +118,12 @@ impl Explanation<'_> {
         self.picture.cover.data.len().div_ceil(super::WORKING_PIXELS as usize + 2000)
     }
 
+    /// Whether enough has been tried. A page of text would offer small prototypes and their copies without end.
+    fn is_spent(&self) -> bool {
+        self.trials.iter().map(|trial| trial.places).sum::<usize>()
+            > MOST_CANDIDATES + MOST_CANDIDATES * self.size() / 2
+    }
+
     fn toll(&self) -> f32 {
         TOLL * self.typical_area
     }
@@ -125,6 +134,9 @@ impl Explanation<'_> {
         let mut queue = VecDeque::from(proposals);
         for _ in 0..most * self.size().isqrt() / BATCH {
             self.cancel.check()?;
+            if self.is_spent() {
+                break;
+            }
             let nearby = Nearby::of(self.picture, self.chosen().map(|copy| &copy.shape));
             let (mut batch, mut put_off) = (Vec::<Proposal>::new(), Vec::new());
             while batch.len() < BATCH
@@ -181,14 +193,42 @@ impl Explanation<'_> {
                 Proposal::new(picture, consensus.shape.clone(), Source::Consensus)
                     .is_none_or(|whole| self.units.fill(&whole))
             };
-            (change > 0.15 && !self.was_tried(&consensus.shape) && !is_clump()).then(|| consensus.prototype(picture))
+            // A closed outline that its copies confirm is not given up for a bump that two of them share by chance.
+            let least_change = if source.is_closed() && *merit > 0.95 { 0.2 } else { 0.15 };
+            (change > least_change && !self.was_tried(&consensus.shape) && !is_clump()).then(|| {
+                let mut whole = consensus.prototype(picture);
+                whole
+                    .hints
+                    .extend(self.chosen().filter(|copy| copy.prototype == source.prototype).map(|copy| copy.pose));
+                whole
+            })
         };
         let asked: Vec<usize> = families.into_keys().collect();
         let prototypes: Vec<Prototype> = asked.par_iter().filter_map(consensus).collect();
         self.completed.extend(asked.into_iter().map(|prototype| (prototype, with_spare)));
-        if !prototypes.is_empty() {
+        if !prototypes.is_empty() && !self.is_spent() {
             self.try_batch(prototypes.into_par_iter());
         }
+        Ok(())
+    }
+
+    /// Looks for the trusted prototypes once more, where little is explained. Faint copies stand out there now.
+    fn search_again(&mut self) -> Result<(), Error> {
+        self.cancel.check()?;
+        if self.is_spent() {
+            return Ok(());
+        }
+        let mut claimed = unclaimed(self.picture);
+        for copy in self.chosen().filter(|copy| copy.quality() > 0.45) {
+            for claim in copy.cells.iter().filter(|claim| claim.fit.max(2.0 * copy.credit) > 0.6) {
+                claimed.data[claim.cell as usize] = claimed.data[claim.cell as usize].max(copy.shape.area);
+            }
+        }
+        let trusted: BTreeSet<usize> =
+            self.chosen().filter(|copy| copy.merit > 0.85 && copy.quality() > 0.6).map(|copy| copy.prototype).collect();
+        let found: Vec<Candidate> =
+            trusted.par_iter().flat_map_iter(|&index| self.trials[index].more_copies(self.picture, &claimed)).collect();
+        self.pool.extend(found);
         Ok(())
     }
 
@@ -253,6 +293,23 @@ impl Explanation<'_> {
                 > (trial.clearest.len() as f32 * 0.6).max(2.5)
         };
         let independent: Vec<bool> = self.trials.iter().map(is_independent).collect();
+        // Among many copies, two lie side by side in the same way more than once. That makes no kind of the pair.
+        let is_clump = |trial: &Trial| {
+            let whole = &trial.source;
+            let mut parts: Vec<&Candidate> = Vec::new();
+            for part in nearby.around(&whole.shape).into_iter().map(|other| &self.pool[other]) {
+                let is_common = independent[part.prototype]
+                    && self.trials[part.prototype].clearest.len() > trial.clearest.len() + 2;
+                let is_inside =
+                    || part.shape.area < 0.7 * whole.shape.area && part.quality() > 0.65 && part.under(whole).0 > 0.8;
+                if is_common && is_inside() && parts.iter().all(|other| part.under(other).0 < 0.25) {
+                    parts.push(part);
+                }
+            }
+            parts.len() > 1 && parts.iter().map(|part| part.shape.area).sum::<f32>() > 0.7 * whole.shape.area
+        };
+        let retired: Vec<bool> =
+            self.trials.iter().zip(retired).map(|(trial, is_part)| is_part || is_clump(trial)).collect();
         self.pool.retain(|copy| !retired[copy.prototype]);
         for copy in &mut self.pool {
             copy.standing = if independent[copy.prototype] { Standing::Independent } else { Standing::Enclosed }

@@ -52,10 +52,11 @@ impl Frame {
         Grid { width: self.width, height: self.height, data }
     }
 
-    /// The pixels that a contest mask, in which objects are black, gives to objects.
+    /// The pixels that a contest mask, in which objects are black, gives to objects. A third of a pixel is
+    /// enough, so that a thin leg survives the reduction.
     pub fn objects(&self, mask: &GrayImage) -> Mask {
         let bytes = self.reduce(mask, mask.dimensions(), PixelType::U8);
-        Grid { width: self.width, height: self.height, data: bytes.iter().map(|&grey| grey < 128).collect() }
+        Grid { width: self.width, height: self.height, data: bytes.iter().map(|&grey| grey < 200).collect() }
     }
 
     fn origin(&self) -> Vec2 {

@@ -4,7 +4,7 @@ use glam::{Affine2, USizeVec2, Vec2};
 
 use super::grid::{Grid, point};
 use super::ground::Cover;
-use super::mask::{Mask, Region, Touch};
+use super::mask::{Mask, Region, Run, Touch};
 use super::picture::Picture;
 use super::shape::Shape;
 
@@ -32,8 +32,10 @@ pub struct Instance {
     pub openness: f32,
     /// The prototypes that fit here, in rising order.
     pub aliases: Vec<Alias>,
-    /// The bounds of the parts that show beyond `shape`.
-    adopted: Vec<[usize; 4]>,
+    /// What shows of it beyond `shape`.
+    adopted: Region,
+    /// The centre of the whole object.
+    pub centre: Vec2,
 }
 
 impl Instance {
@@ -68,6 +70,7 @@ impl Instance {
         }
         let visible_share = (visible.area() as f32 / shape.area).min(1.0);
         (visible_share > 0.1).then_some(Self {
+            centre: shape.centre,
             shape,
             corner,
             visible,
@@ -75,7 +78,7 @@ impl Instance {
             evidence,
             openness: 0.3,
             aliases: Vec::new(),
-            adopted: Vec::new(),
+            adopted: Region::default(),
         })
     }
 
@@ -89,14 +92,23 @@ impl Instance {
         Some(to.pose * from.pose.inverse())
     }
 
-    /// The first and last visible column and row.
-    pub fn bounds(&self) -> [usize; 4] {
-        let [x1, y1, x2, y2] = self.visible.all(true).bounds();
-        let own = [x1 + self.corner.x, y1 + self.corner.y, x2 + self.corner.x, y2 + self.corner.y];
-        self.adopted.iter().fold(own, |a, b| [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2]), a[3].max(b[3])])
+    /// The pixels of the picture that show it.
+    pub fn region(&self) -> Region {
+        let USizeVec2 { x, y } = self.corner;
+        let own = self.visible.all(true).runs.into_iter().map(|run| Run {
+            y: run.y + y,
+            start: run.start + x,
+            end: run.end + x,
+        });
+        Region { runs: own.chain(self.adopted.runs.iter().copied()).collect() }
     }
 
     pub fn adopt(&mut self, region: &Region) {
-        self.adopted.push(region.bounds());
+        self.adopted.runs.extend(&region.runs);
+    }
+
+    pub fn absorb(&mut self, part: &Self) {
+        self.centre = self.centre.lerp(part.centre, part.shape.area / (self.shape.area + part.shape.area));
+        self.adopt(&part.region());
     }
 }

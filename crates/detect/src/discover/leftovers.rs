@@ -1,4 +1,4 @@
-//! What the selection got wrong for want of copies: objects that occur once, and specks that only look like objects.
+//! What the selection left unexplained: objects that occur once, and parts that no two copies showed.
 
 use std::collections::BTreeMap;
 
@@ -11,24 +11,6 @@ use super::mask::Touch;
 use super::picture::Picture;
 use super::propose::{MIN_AREA_PX, snap};
 use super::shape::Shape;
-
-/// The area of the object that the median covered pixel belongs to.
-pub fn typical_area(areas: impl Iterator<Item = f32>) -> f32 {
-    let mut areas: Vec<f32> = areas.collect();
-    areas.sort_by(f32::total_cmp);
-    // One huge thing must not set the scale for all the others.
-    if let [.., second, largest] = &mut areas[..] {
-        *largest = *second;
-    }
-    let mut half = areas.iter().sum::<f32>() / 2.0;
-    areas
-        .into_iter()
-        .find(|area| {
-            half -= area;
-            half <= 0.0
-        })
-        .unwrap_or(0.0)
-}
 
 /// The unexplained regions that are large and clearly outlined.
 pub fn one_offs(picture: &Picture, instances: &[Instance]) -> Vec<Instance> {
@@ -49,7 +31,10 @@ pub fn one_offs(picture: &Picture, instances: &[Instance]) -> Vec<Instance> {
         let closure = shape.rim().map(|rim| picture.outline_support(rim.at, rim.outward)).sum::<f32>() / count;
         let salience = region.pixels().map(|at| picture.salience[at]).sum::<f32>() / area;
         let evidence = ramp(closure, 0.7, 0.95) * ramp(salience, 0.2, 0.7);
-        (evidence > 0.4).then(|| Instance::new(picture, shape, [], 0.6 * evidence))?
+        let exposed =
+            shape.rim().filter(|rim| picture.cover.nearest(rim.at + rim.outward * 3.0) == Some(Cover::Ground));
+        let sureness = evidence * (0.45 + 0.55 * ramp(exposed.count() as f32 / count, 0.4, 0.9));
+        (evidence > 0.4).then(|| Instance::new(picture, shape, [], sureness))?
     };
     left.regions(true, Touch::Sides).iter().filter_map(one_off).collect()
 }
@@ -90,23 +75,12 @@ pub fn adopt(picture: &Picture, instances: &mut [Instance]) {
                 .fold(0.0, f32::max)
         };
         let is_sharp = median(ends.map(steepest)) > 12.0;
-        if is_sharp && tie > 0.6 * total && (region.area() as f32) < 0.8 * instance.shape.area {
+        let [x1, y1, x2, y2] = region.bounds();
+        let is_seam = (x2 - x1).max(y2 - y1) as f32 > 1.2 * instance.shape.radius
+            && instance.openness < 0.35
+            && region.area() < 6 * (x2 - x1 + y2 - y1);
+        if is_sharp && tie > 0.6 * total && (region.area() as f32) < 0.8 * instance.shape.area && !is_seam {
             instance.adopt(region);
         }
     }
-}
-
-/// Drops what is far smaller than the other objects, unless it lies free and stands out.
-pub fn drop_specks(picture: &Picture, instances: &mut Vec<Instance>) {
-    let typical = typical_area(instances.iter().map(|instance| instance.shape.area));
-    instances.retain(|instance| {
-        let shape = &instance.shape;
-        let beyond = shape.rim().filter(|rim| picture.cover.nearest(rim.at + rim.outward * 3.0) == Some(Cover::Ground));
-        let exposure = beyond.count() as f32 / shape.rim().count() as f32;
-        let pixels = instance.visible.all(true);
-        let salience = pixels.pixels().map(|(x, y)| picture.salience[(x + instance.corner.x, y + instance.corner.y)]);
-        let salience = salience.sum::<f32>() / pixels.area() as f32;
-        let clarity = ramp(exposure, 0.2, 0.7) * ramp(salience, 0.4, 0.9) * instance.evidence;
-        shape.area > typical * (0.16 - 0.14 * clarity)
-    });
 }

@@ -22,6 +22,8 @@ const COLOUR_PROBES: usize = 48;
 const MOST_COLOURS: usize = 6;
 /// A half-hidden copy scores at least this in the sweep.
 const MIN_SCORE: f32 = 0.36;
+/// No prototype is tried in more places than would be needed for this many copies.
+const MOST_ROOM: f32 = 3000.0;
 /// How many of the best angles are tried at one place.
 const ANGLES_A_PLACE: usize = 3;
 /// Perspective changes a copy's size by at most this factor, and stretches it by at most this share.
@@ -29,8 +31,8 @@ const MOST_GROWTH: f32 = 1.25;
 const MOST_SHEAR: f32 = 0.12;
 
 /// Poses at which the prototype may lie, most promising first. `wanted` says for each cell whether it still needs
-/// explaining.
-pub fn locate(picture: &Picture, prototype: &Prototype, wanted: &Mask) -> Vec<Affine2> {
+/// explaining, and `min_matched` is the share of its edges that a copy must show.
+pub fn locate(picture: &Picture, prototype: &Prototype, wanted: &Mask, min_matched: f32) -> Vec<Affine2> {
     let layer = prototype.sweep_layer();
     let (pitch, centre) = ((1 << layer) as f32, prototype.shape.centre);
     let (palette, mut probes) = colour_probes(prototype);
@@ -41,10 +43,10 @@ pub fn locate(picture: &Picture, prototype: &Prototype, wanted: &Mask) -> Vec<Af
     let orientations = picture.orientations(layer);
     let colour = &picture.layers[layer].colour;
     let place = |x, y| from_layer(point(x, y), layer);
-    let things = Grid::from_fn(colour.width, colour.height, |x, y| {
-        picture.cover.nearest(place(x, y)).is_some_and(|cover| cover != Cover::Ground)
+    let open = Grid::from_fn(colour.width, colour.height, |x, y| {
+        picture.cell(place(x, y)).is_some_and(|cell| wanted.data[cell])
     });
-    let runs = things.all(true).runs;
+    let runs = open.all(true).runs;
     let planes: Vec<Response> = palette
         .iter()
         .map(|&swatch| {
@@ -58,21 +60,22 @@ pub fn locate(picture: &Picture, prototype: &Prototype, wanted: &Mask) -> Vec<Af
             plane
         })
         .collect();
-    let open = Grid::from_fn(colour.width, colour.height, |x, y| {
-        picture.cell(place(x, y)).is_some_and(|cell| wanted.data[cell])
-    });
     let look = open.dilated((0.5 * prototype.shape.radius / pitch) as usize).map(u8::from);
     let peaks = sweep(&Sweep {
         orientations,
         fixed: &planes.iter().collect::<Vec<_>>(),
         probes: &probes,
-        angles_rad: &even_angles(TAU, prototype.shape.radius / pitch, 1.4),
+        angles_rad: &if prototype.is_plain_disc() {
+            vec![0.0]
+        } else {
+            even_angles(TAU, prototype.shape.radius / pitch, 1.4)
+        },
         look: Some(&look.data),
-        min_score: MIN_SCORE,
+        min_score: MIN_SCORE + 0.4 * (min_matched - 0.3),
         max_peaks: usize::MAX,
     });
 
-    let room = wanted.area() as f32 * 4.0 / prototype.shape.area;
+    let room = (wanted.area() as f32 * 4.0 / prototype.shape.area).min(MOST_ROOM);
     let starts = thin(&peaks, prototype.shape.area.sqrt() / pitch, 16.0 as usize + (4.0 * room) as usize);
     let starts = starts.into_iter().map(|peak| {
         let turn = Mat2::from_angle(-peak.pose.angle_rad);
@@ -86,7 +89,7 @@ pub fn locate(picture: &Picture, prototype: &Prototype, wanted: &Mask) -> Vec<Af
     let settled = starts
         .into_par_iter()
         .filter(|start| !is_source(start.0))
-        .filter_map(|(start, layer)| settle(picture, prototype, wanted, start, layer));
+        .filter_map(|(start, layer)| settle(picture, prototype, wanted, start, layer, min_matched));
     let mut poses: Vec<Affine2> = Vec::new();
     for pose in settled.collect::<Vec<_>>() {
         if !is_source(pose) && !poses.iter().rev().take(200).any(|&other| pose_gap(&prototype.shape, other, pose) < 2.0)
@@ -105,7 +108,14 @@ pub fn pose_gap(shape: &Shape, a: Affine2, b: Affine2) -> f32 {
 }
 
 /// Aligns a rough pose, from layer `top` down, and gives up as soon as it looks wrong.
-fn settle(picture: &Picture, prototype: &Prototype, wanted: &Mask, start: Affine2, top: usize) -> Option<Affine2> {
+fn settle(
+    picture: &Picture,
+    prototype: &Prototype,
+    wanted: &Mask,
+    start: Affine2,
+    top: usize,
+    min_matched: f32,
+) -> Option<Affine2> {
     if !is_plausible(picture, prototype, wanted, start, top) {
         return None;
     }
@@ -114,13 +124,13 @@ fn settle(picture: &Picture, prototype: &Prototype, wanted: &Mask, start: Affine
     for layer in (0..=top.saturating_sub(1)).rev() {
         let (aligned, matched) = align(picture, layer, &few(layer), pose, 2);
         pose = aligned;
-        if matched < 0.3 {
+        if matched < min_matched {
             return None;
         }
     }
     let (pose, matched) = align(picture, 0, prototype.edges(0), pose, 1);
     let (_, scale, shear) = decompose(pose.matrix2);
-    (matched > 0.25 && scale.max(1.0 / scale) < MOST_GROWTH && shear.length() < MOST_SHEAR).then_some(pose)
+    (matched > 0.8 * min_matched && scale.max(1.0 / scale) < MOST_GROWTH && shear.length() < MOST_SHEAR).then_some(pose)
 }
 
 /// Whether little of the prototype lies on the ground, and enough of it on something of its colour that needs it.

@@ -2,8 +2,10 @@
 
 mod align;
 mod apart;
+mod assemble;
 mod candidate;
 mod consensus;
+mod credibility;
 mod depth;
 mod detection;
 mod explain;
@@ -26,6 +28,8 @@ mod stages;
 mod tone;
 mod trial;
 
+use std::collections::BTreeSet;
+
 use alcon_boxes::{Object, PixelBox};
 use image::{GrayImage, RgbImage};
 use rayon::prelude::*;
@@ -36,9 +40,11 @@ use frame::Frame;
 use ground::Cover;
 use group::{Census, Membership};
 use instance::Instance;
+use mask::Region;
 pub use options::{Level, Options, Variant};
 use picture::{LAYERS, Layer, Picture};
 use propose::proposal::Units;
+use shape::Shape;
 use stages::Stages;
 
 /// A picture is first reduced to about this many pixels.
@@ -93,9 +99,31 @@ fn examine(picture: &Picture, options: &Options, room: f32, stages: &mut Stages)
     let lie_apart = matches!(options.level, Some(Level::One | Level::Two));
     let census =
         Census { kinds: options.kinds.map(Into::into).or(lie_apart.then_some(2)), all_repeat: options.level.is_some() };
-    let group = |instances: &[Instance]| match options.variant {
+    let open_census = Census { kinds: None, ..census };
+    let group = |instances: &[Instance], census: Census| match options.variant {
         Variant::Histogram => Ok(group::by_histogram(picture, instances, census)),
         _ => group::group(picture, instances, census, &options.cancel),
+    };
+    // Junk must not take one of the given number of kinds, so that number counts only once the junk is gone.
+    let conclude = |instances: Vec<Instance>, members: Vec<Membership>, is_sure: bool| {
+        let believed = if is_sure {
+            vec![true; members.len()]
+        } else {
+            credibility::judge_kinds(picture, &instances, &members, census.all_repeat)
+        };
+        let kept = instances
+            .into_iter()
+            .zip(members)
+            .zip(believed)
+            .filter_map(|(pair, is_believed)| is_believed.then_some(pair));
+        let (mut instances, mut members): (Vec<_>, Vec<_>) = kept.unzip();
+        if !is_sure && 1.0 > 0.0 {
+            assemble::assemble(picture, &mut instances, &mut members);
+        }
+        let found = members.iter().map(|member| member.kind).collect::<BTreeSet<_>>().len();
+        let members =
+            if census.kinds.is_some_and(|kinds| kinds != found) { group(&instances, census)? } else { members };
+        Ok(Outcome::Found(instances, members))
     };
     let too_coarse = |area: f32| {
         (area < SMALLEST_AREA_PX && room > 1.5)
@@ -103,32 +131,40 @@ fn examine(picture: &Picture, options: &Options, room: f32, stages: &mut Stages)
     };
 
     let islands = propose::regions::islands(picture);
-    let mut alone: Vec<Instance> =
-        islands.par_iter().filter_map(|shape| Instance::new(picture, shape.clone(), [], 1.0)).collect();
-    leftovers::drop_specks(picture, &mut alone);
-    let is_final = options.variant == Variant::Histogram || options.level == Some(Level::One) && options.mask.is_some();
+    let is_masked = options.level == Some(Level::One) && options.mask.is_some();
+    let instance = |(region, shape): &(Region, Shape)| {
+        let mut instance = Instance::new(picture, shape.clone(), [], 1.0)?;
+        if is_masked {
+            instance.adopt(region);
+        }
+        Some(instance)
+    };
+    let mut alone: Vec<Instance> = islands.par_iter().filter_map(instance).collect();
+    credibility::drop_specks(picture, &mut alone);
+    let is_final = options.variant == Variant::Histogram || is_masked;
     if is_final || options.variant == Variant::Full && apart::may_be_objects(&alone) {
-        if let Some(outcome) = too_coarse(leftovers::typical_area(alone.iter().map(|island| island.shape.area))) {
+        if let Some(outcome) = too_coarse(credibility::typical_area(alone.iter().map(|island| island.shape.area))) {
             return Ok(outcome);
         }
-        let members = group(&alone)?;
+        let members = group(&alone, open_census)?;
         if is_final || apart::are_objects(picture, &alone, &members, !lie_apart) {
             stages.ground(picture);
             if !is_final {
                 leftovers::adopt(picture, &mut alone);
             }
-            return Ok(Outcome::Found(alone, members));
+            return conclude(alone, members, is_final);
         }
     }
 
-    let (outlines, corners) = propose::outlines(picture, &islands);
+    let (outlines, corners) = propose::outlines(picture, islands.into_iter().map(|island| island.1).collect());
     let units = Units::new(picture, &outlines);
     let (typical_area, covered) = (units.typical_area, units.covered_area);
     let things = picture.cover.map(|cover| cover == Cover::Thing).area() as f32;
     // Where few outlines close, the objects are either tangled or too small to show; only a large picture can hide them.
-    let gauge = if covered > 0.5 * things {
+    let is_gauged = covered > 0.5 * things || covered > 0.2 * things && covered > 60.0 * typical_area;
+    let gauge = if is_gauged {
         typical_area
-    } else if room > 12.0 && typical_area < SMALLEST_AREA_PX {
+    } else if room > 6.0 && typical_area < SMALLEST_AREA_PX {
         0.5 * SMALLEST_AREA_PX
     } else {
         f32::MAX
@@ -139,11 +175,11 @@ fn examine(picture: &Picture, options: &Options, room: f32, stages: &mut Stages)
     stages.ground(picture);
     let mut instances = explain::explain(picture, outlines, units, corners, options, stages)?;
     instances.extend(leftovers::one_offs(picture, &instances));
-    leftovers::drop_specks(picture, &mut instances);
+    credibility::drop_specks(picture, &mut instances);
     leftovers::adopt(picture, &mut instances);
     stages.parts("depth", picture, &instances, |index| index);
-    let members = group(&instances)?;
-    Ok(Outcome::Found(instances, members))
+    let members = group(&instances, open_census)?;
+    conclude(instances, members, false)
 }
 
 /// The region of interest within the picture, or `None` if it is too narrow to hold an object.

@@ -104,6 +104,12 @@ impl Prototype {
         }
     }
 
+    /// Whether it looks the same at every angle.
+    pub fn is_plain_disc(&self) -> bool {
+        self.shape.area > 0.92 * std::f32::consts::PI * self.shape.radius.powi(2)
+            && self.edges(0).iter().filter(|edge| edge.signed).count() < 4
+    }
+
     pub fn sweep_layer(&self) -> usize {
         self.layers.len() - 1
     }

@@ -5,7 +5,7 @@ use image::{Rgb, RgbImage};
 use imageproc::drawing::draw_line_segment_mut;
 
 use super::Observer;
-use super::grid::Grid;
+use super::grid::{Grid, point};
 use super::ground::Cover;
 use super::instance::Instance;
 use super::picture::Picture;
@@ -62,9 +62,9 @@ impl Stages<'_> {
         let mut shown = picture.full().colour.map(|colour| colour * 0.45);
         for (index, instance) in instances.iter().enumerate() {
             let inner = instance.visible.eroded(1);
-            for (x, y) in instance.visible.all(true).pixels() {
-                let at = (x + instance.corner.x, y + instance.corner.y);
-                shown[at] = picture.full().colour[at].lerp(tint(label(index)), if inner[(x, y)] { 0.4 } else { 1.0 });
+            for at in instance.region().pixels() {
+                let is_inner = inner.nearest(point(at.0, at.1) - instance.corner.as_vec2()) == Some(true);
+                shown[at] = picture.full().colour[at].lerp(tint(label(index)), if is_inner { 0.4 } else { 1.0 });
             }
         }
         observer(name, to_image(&shown));

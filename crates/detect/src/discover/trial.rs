@@ -11,7 +11,7 @@ use super::consensus::View;
 use super::grid::{Grid, ramp};
 use super::ground::Cover;
 use super::locate::{likeness, locate};
-use super::picture::Picture;
+use super::picture::{CELL_PX, Picture};
 use super::prototype::{Prototype, Source};
 use super::shape::RimPoint;
 
@@ -25,6 +25,8 @@ pub struct Trial {
     pub prototype: Prototype,
     /// The place that it was cut from.
     pub source: Candidate,
+    /// How many places it could be in.
+    pub places: usize,
     /// Its clearest other copies.
     pub witnesses: Vec<View>,
     /// Its other copies that lie in plain view, best first.
@@ -40,13 +42,8 @@ pub struct Trial {
 pub fn try_out(picture: &Picture, prototype: Prototype, index: usize, claimed: &Grid<f32>) -> (Trial, Vec<Candidate>) {
     let mut source = Candidate::measure(picture, &prototype, index, Affine2::IDENTITY);
     let rival_area = prototype.shape.area * if prototype.source == Source::Consensus { 1.2 } else { 0.95 };
-    let poses = locate(picture, &prototype, &claimed.map(|area| area < rival_area));
-    let measure = |pose: Affine2| {
-        let mut copy = Candidate::measure(picture, &prototype, index, pose);
-        copy.appraise(picture, credit(&copy, &prototype) * (0.45 + 0.6 * copy.hue), 1.0);
-        (pays(&copy) && copy.under(&source).0 < 0.7).then_some(copy)
-    };
-    let mut copies: Vec<Candidate> = poses.into_par_iter().filter_map(measure).collect();
+    let poses = locate(picture, &prototype, &claimed.map(|area| area < rival_area), 0.3);
+    let mut copies = copies_at(picture, &prototype, &source, poses);
     copies.sort_by(|a, b| b.quality().total_cmp(&a.quality()));
 
     let witnesses = witnesses(picture, &source, &copies);
@@ -79,7 +76,9 @@ pub fn try_out(picture: &Picture, prototype: Prototype, index: usize, claimed: &
     let confirmed_area = prototype.shape.area * if source.is_closed() { 1.0 } else { source.agreement() };
     let clearest = witnesses
         .iter()
-        .filter(|copy| copy.quality() > 0.7 && copy.exposure > 0.12)
+        .filter(|copy| {
+            copy.quality() > 0.7 && (copy.exposure > 0.12 || copy.quality() > 0.85 && standing > Standing::Enclosed)
+        })
         .map(|&copy| copy.clone())
         .collect();
     let witnesses = clear.iter().map(|copy| View { pose: copy.pose, tone: copy.tone }).collect();
@@ -87,7 +86,7 @@ pub fn try_out(picture: &Picture, prototype: Prototype, index: usize, claimed: &
     copies.retain(pays);
     copies.extend(pays(&source).then(|| source.clone()));
     copies.iter_mut().chain([&mut source]).for_each(|copy| copy.standing = standing);
-    (Trial { prototype, source, witnesses, clearest, confirmed_area, merit }, copies)
+    (Trial { prototype, source, places: copies.len(), witnesses, clearest, confirmed_area, merit }, copies)
 }
 
 /// The share of the outline that the copies show to be an object's own.
@@ -119,6 +118,27 @@ fn wholeness(picture: &Picture, source: &Candidate, witnesses: &[&Candidate]) ->
         edges / (edges + 2.0 * (seen - edges) + 0.2) * (1.0 - 0.3 * alike / (seen - 0.7))
     };
     source.shape.rim().map(judge).sum::<f32>() / source.shape.rim().count() as f32
+}
+
+fn copies_at(picture: &Picture, prototype: &Prototype, source: &Candidate, poses: Vec<Affine2>) -> Vec<Candidate> {
+    let measure = |pose: Affine2| {
+        let mut copy = Candidate::measure(picture, prototype, source.prototype, pose);
+        copy.appraise(picture, credit(&copy, prototype) * (0.45 + 0.6 * copy.hue), source.merit);
+        copy.standing = source.standing;
+        (pays(&copy) && copy.under(source).0 < 0.7).then_some(copy)
+    };
+    poses.into_par_iter().filter_map(measure).collect()
+}
+
+impl Trial {
+    /// Searches again, with less caution, where nothing of about the prototype's size is `claimed`.
+    pub fn more_copies(&self, picture: &Picture, claimed: &Grid<f32>) -> Vec<Candidate> {
+        let wanted = claimed.map(|area| area < 0.7 * self.prototype.shape.area).opened(1);
+        if ((wanted.area() * CELL_PX * CELL_PX) as f32) < 0.2 * self.prototype.shape.area {
+            return Vec::new();
+        }
+        copies_at(picture, &self.prototype, &self.source, locate(picture, &self.prototype, &wanted, 0.16))
+    }
 }
 
 fn pays(candidate: &Candidate) -> bool {

@@ -66,7 +66,7 @@ pub fn separate(colour: &Grid<Vec3A>) -> (Grid<Cover>, Grid<f32>) {
     if has_grown {
         model = fit(&sure);
     }
-    let distances = Grid::from_fn(colour.width, colour.height, |x, y| model.distances(colour[(x, y)], point(x, y)));
+    let distances = model.all_distances(colour);
     let is_alike =
         |space: &Region| median(space.pixels().step_by(1 + space.area() / 200).map(|at| distances[at].x)) < ALIKE;
     let (sure, enclosed) = flood(&free, sure);

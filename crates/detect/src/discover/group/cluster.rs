@@ -1,6 +1,9 @@
 //! Forms kinds from distances. A difference that recurs separates kinds; one that a single copy shows may be dirt.
 
+use glam::FloatExt;
+
 use super::distance::Distance;
+use crate::discover::grid::ramp;
 
 /// What is known about the kinds beforehand.
 #[derive(Debug, Clone, Copy)]
@@ -37,7 +40,11 @@ pub fn cluster(distances: &[Vec<Distance>], census: Census) -> Vec<Vec<usize>> {
     let doubt = |distance: Distance| 0.1 / (distance.weight + 0.1);
     merge_while(&mut groups, fewest, |a, b| {
         let distance = between(distances, a, b);
-        (distance.strict < 1.0).then(|| distance.strict + doubt(distance))
+        // Many copies that vary smoothly leave no gap between the groups that they fall into.
+        let pairs = a.iter().flat_map(|&a| b.iter().map(move |&b| distances[a][b]));
+        let gap = pairs.filter(|pair| pair.weight > 0.65).fold(distance.strict, |gap, pair| gap.min(pair.strict));
+        let crowding = 0.6 * ramp(a.len().max(b.len()) as f32, 3.0, 8.0);
+        (distance.strict.lerp(gap, crowding) < 1.08).then(|| distance.strict + doubt(distance))
     });
     merge_while(&mut groups, fewest, |a, b| {
         let distance = between(distances, a, b);

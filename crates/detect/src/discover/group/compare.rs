@@ -8,6 +8,7 @@ use crate::discover::grid::{median, ramp};
 use crate::discover::locate::pose_gap;
 use crate::discover::picture::{Picture, luma};
 use crate::discover::prototype::spread;
+use crate::discover::shape::RimPoint;
 use crate::discover::tone::{Tone, agreement};
 use crate::search::edges::EdgePoint;
 
@@ -35,12 +36,13 @@ pub struct Comparison {
     pub lacks: [Lacks; 2],
 }
 
-/// For each point of an object's print and for each of its swatches, how far another object lacks it, from 0 to 1.
+/// For each point of an object's print, each swatch and each point of its outline, how far another object lacks it, from 0 to 1.
 /// It is NaN where the other does not show the place.
 #[derive(Debug, Clone)]
 pub struct Lacks {
     pub print: Vec<f32>,
     pub swatches: Vec<f32>,
+    pub rim: Vec<f32>,
 }
 
 /// The weighted sum of the lacks that are known, and the sum of their weights.
@@ -54,6 +56,11 @@ pub fn tally(lacks: &[f32], weights: impl Iterator<Item = f32>) -> Vec2 {
 }
 
 impl Comparison {
+    /// Whether the two match so well that no allowance is needed to call them copies.
+    pub fn is_twin(&self) -> bool {
+        self.overlap > 0.8 && self.outline < 0.25 && self.patches < 0.2 && self.hue < 0.12
+    }
+
     /// How badly the two are laid on each other, for choosing among poses.
     pub fn misfit(&self) -> f32 {
         self.outline + self.patches + self.print[0] + self.print[1] + 0.3 * (1.0 - self.overlap)
@@ -107,6 +114,7 @@ fn measure(picture: &Picture, a: &Portrait, b: &Portrait, pose: Affine2) -> Comp
     let hue_of = |c: Vec3A| Vec2::new(c.x - c.y, c.z - 0.5 * (c.x + c.y)) / (c.max_element() + 30.0);
     let lacks = [lacks(picture, a, b, pose, tone), lacks(picture, b, a, back, tone.inverse())];
     let patches: Vec2 = lacks.iter().map(|lacks| tally(&lacks.swatches, std::iter::repeat(1.0))).sum();
+    let outline: Vec2 = lacks.iter().map(|lacks| tally(&lacks.rim, std::iter::repeat(1.0))).sum();
     let print = [(&lacks[0], a), (&lacks[1], b)].map(|(lacks, own)| tally(&lacks.print, own.print_weights()));
     let total = 0.5 * (print[0].y + print[1].y) + a.least_print();
     let print = print.map(|tally| (tally.x / total).min(1.0));
@@ -116,7 +124,7 @@ fn measure(picture: &Picture, a: &Portrait, b: &Portrait, pose: Affine2) -> Comp
         overlap: 0.5 * (a.instance.visible_share + b.instance.visible_share) * patches.y
             / (a.swatches.len() + b.swatches.len()).max(1) as f32,
         growth: scale.ln(),
-        outline: 0.5 * (stray_outline(a, b, pose) + stray_outline(b, a, back)),
+        outline: outline.x / outline.y.max(1.0),
         lightness: median(colours.iter().map(|pair| ((luma(pair.1) + 30.0) / (luma(pair.0) + 30.0)).ln())).abs(),
         hue: median(colours.iter().map(|pair| hue_of(pair.0).distance(hue_of(pair.1)))),
         patches: (patches.x + 0.5) / (patches.y + 1.0),
@@ -144,19 +152,13 @@ fn lacks(picture: &Picture, own: &Portrait, other: &Portrait, pose: Affine2, ton
         let seen = (full.colour.sample(at), full.edge.sample(at));
         Some(1.0 - agreement((tone.apply(colour), turn * edge * contrast), seen, picture.edge_floor))
     };
+    let tolerance = 1.1 + 0.02 * own.instance.shape.area.sqrt();
+    let covers = |at: Vec2| other.covers(pose.transform_point2(at));
+    let is_stray =
+        |rim: &RimPoint| covers(rim.at + rim.outward * tolerance) || !covers(rim.at - rim.outward * tolerance);
     Lacks {
+        rim: own.rim.iter().map(|rim| f32::from(is_stray(rim))).collect(),
         print: own.print.iter().map(|edge| edge_lack(edge).unwrap_or(f32::NAN)).collect(),
         swatches: own.swatches.iter().map(|swatch| colour_lack(swatch).unwrap_or(f32::NAN)).collect(),
     }
-}
-
-/// The share of the visible outline of `own` that does not run along the outline of `other`.
-fn stray_outline(own: &Portrait, other: &Portrait, pose: Affine2) -> f32 {
-    let tolerance = 1.5 + 0.04 * own.instance.shape.area.sqrt();
-    let covers = |at: Vec2| other.covers(pose.transform_point2(at));
-    let strays = own
-        .rim
-        .iter()
-        .filter(|rim| covers(rim.at + rim.outward * tolerance) || !covers(rim.at - rim.outward * tolerance));
-    strays.count() as f32 / own.rim.len().max(1) as f32
 }

@@ -1,11 +1,11 @@
 //! Weighs the differences between objects against what the picture shows to be usual among copies.
 
-use glam::{Mat2, Vec2};
+use glam::{FloatExt, Mat2, Vec2};
 use rayon::prelude::*;
 
 use super::compare::{Comparison, Lacks, compare, tally};
 use super::portrait::Portrait;
-use crate::discover::grid::{median, quantile};
+use crate::discover::grid::{median, quantile, ramp};
 use crate::discover::picture::Picture;
 
 /// How many of an object's best matches are asked whether they show the same print.
@@ -47,7 +47,7 @@ struct Usual {
 
 /// The distance in all that shows from afar, at tolerances that suit any picture.
 fn coarse(comparison: &Comparison) -> f32 {
-    length([comparison.growth / 0.25, comparison.outline / 0.5, comparison.hue / 0.2, comparison.lightness / 0.9])
+    length([comparison.growth / 0.25, comparison.outline / 0.7, comparison.hue / 0.2, comparison.lightness / 0.9])
 }
 
 fn length<const N: usize>(terms: [f32; N]) -> f32 {
@@ -133,8 +133,8 @@ impl<'a> Panel<'a> {
         self.growth_tolerance = median(steps.iter().map(|&(step, growth)| (growth - slope.dot(step)).abs()));
     }
 
-    /// The shares of an object's print and area that its best matches show too, but that another object lacks.
-    fn recurring(&self, own: usize, other: Option<usize>, lacks: &Lacks) -> [Vec2; 2] {
+    /// The shares of an object's print, area and outline that its best matches show too, but that another object lacks.
+    fn recurring(&self, own: usize, other: Option<usize>, lacks: &Lacks) -> [Vec2; 3] {
         let partners = self.peers[own].iter().filter(|&&peer| Some(peer) != other).take(PARTNERS);
         let partners: Vec<&Lacks> =
             partners.filter_map(|&peer| Some(&self.pair(own, peer)?.lacks[usize::from(own < peer)])).collect();
@@ -147,10 +147,14 @@ impl<'a> Panel<'a> {
             .print_weights()
             .enumerate()
             .map(|(index, weight)| weight * confirmed(index, |lacks| &lacks.print));
-        [
-            tally(&lacks.print, print),
-            tally(&lacks.swatches, (0..lacks.swatches.len()).map(|index| confirmed(index, |lacks| &lacks.swatches))),
-        ]
+        let evenly = |details: fn(&Lacks) -> &[f32]| {
+            tally(details(lacks), (0..details(lacks).len()).map(|index| confirmed(index, details)))
+        };
+        [tally(&lacks.print, print), evenly(|lacks| &lacks.swatches), evenly(|lacks| &lacks.rim)]
+    }
+
+    pub fn has_twin(&self, own: usize) -> bool {
+        self.best_match(own).is_some_and(Comparison::is_twin)
     }
 
     pub fn distance(&self, a: usize, b: usize) -> Distance {
@@ -163,8 +167,11 @@ impl<'a> Panel<'a> {
         let Some(pair) = pair else { return Distance { strict: 6.0, lenient: 6.0, weight: 1.0 } };
         let forth = self.recurring(own, seat, &pair.lacks[0]);
         let back = seat.map_or(forth, |seat| self.recurring(seat, Some(own), &pair.lacks[1]));
-        let (print, patches) = (forth[0] + back[0], forth[1] + back[1]);
-        let (print, patches) = (print.x / (print.y + 2.0 * other.least_print()), patches.x / (patches.y + 20.0));
+        // One letter may be another with a stroke added, so the worse direction counts for more.
+        let print = [forth[0], back[0]].map(|tally| tally.x / (0.5 * (forth[0].y + back[0].y) + other.least_print()));
+        let print = print[0].min(print[1]).lerp(print[0].max(print[1]), 0.75);
+        let patches = (forth[1].x + back[1].x) / (forth[1].y + back[1].y + 20.0);
+        let outline = (forth[2].x + back[2].x) / (forth[2].y + back[2].y + 10.0);
         let (a, b) = (self.usual[own], self.usual[seat.unwrap_or(own)]);
         let usual = Usual {
             print: a.print.midpoint(b.print),
@@ -175,13 +182,13 @@ impl<'a> Panel<'a> {
         let growth =
             pair.growth - self.perspective.dot(other.instance.shape.centre - self.portraits[own].instance.shape.centre);
         let excess = |value: f32, usual: f32, floor: f32| (value - usual).max(0.0) / (floor + 0.7 * usual);
-        let coarse = length([
-            growth / (0.07 + 3.0 * self.growth_tolerance),
-            pair.hue / (0.12 + usual.hue),
-            pair.lightness / 0.7,
-        ]);
-        let outline = excess(pair.outline, usual.outline, 0.3);
-        let (print, patches) = (print / (0.08 + 0.7 * usual.print), patches / (0.25 + usual.patches));
+        // Discs whose faces do not repeat are coins: they are made to size, and little else tells them apart.
+        let minted = if other.instance.shape.is_round() { ramp(usual.print, 0.15, 0.35) } else { 0.0 };
+        let growth_tolerance = (0.1 + 3.0 * self.growth_tolerance.min(0.04)).lerp(0.075, minted);
+        let coarse =
+            length([growth / growth_tolerance, pair.hue / (0.12 + usual.hue), pair.lightness / (0.85 + 1.0 * minted)]);
+        let outline = (outline / (0.42 + usual.outline.min(0.15))).hypot(pair.outline / 1.2);
+        let (print, patches) = (print / (0.09 + 1.1 * usual.print), patches / (0.25 + 1.5 * usual.patches));
         Distance {
             strict: length([coarse, outline, print, patches, excess(pair.print[0], usual.print, 0.2)]),
             lenient: length([coarse, 0.5 * outline, 0.5 * print, 0.5 * patches]),

@@ -35,7 +35,7 @@ pub fn by_histogram(picture: &Picture, instances: &[Instance], census: Census) -
     let membership = |index: usize| {
         let closeness = |kind: usize| kinds[kind].iter().map(|&other| common(index, other)).fold(0.0, f32::max);
         let kind = (0..kinds.len()).max_by(|&a, &b| closeness(a).total_cmp(&closeness(b))).unwrap_or(0);
-        Membership { kind, turn_rad: 0.0, likeness: common(index, kinds[kind][0]).min(1.0) }
+        Membership { kind, likeness: common(index, kinds[kind][0]).min(1.0), ..Default::default() }
     };
     (0..instances.len()).map(membership).collect()
 }

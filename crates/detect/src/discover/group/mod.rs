@@ -18,7 +18,11 @@ pub use histogram::by_histogram;
 use portrait::Portrait;
 
 /// At most this many objects are compared with one another; the rest only with a few of each kind that they form.
-const PANEL: usize = 36;
+const PANEL: usize = 32;
+/// Objects that fit no kind join the panel, at most this many times over.
+const ROUNDS: usize = 3;
+/// An object is compared closely with this many of the exemplars that look roughly like it.
+const SHORTLIST: usize = 6;
 /// How many of a kind's members stand for it.
 const EXEMPLARS: usize = 2;
 
@@ -30,6 +34,16 @@ pub struct Membership {
     pub turn_rad: f32,
     /// How like the rest of its kind it is, from 0 to 1.
     pub likeness: f32,
+    /// Whether another object matches it closely, by any standard.
+    pub has_twin: bool,
+}
+
+/// An object that is not on the panel, and the member that it is most like.
+#[derive(Clone, Copy)]
+struct Follower {
+    seat: usize,
+    /// Its membership, with the turn counted from that member.
+    relative: Membership,
 }
 
 pub fn group(
@@ -39,68 +53,89 @@ pub fn group(
     cancel: &Cancel,
 ) -> Result<Vec<Membership>, Error> {
     let portraits: Vec<Portrait> = instances.par_iter().map(|instance| Portrait::new(picture, instance)).collect();
-    let mut members = vec![Membership::default(); instances.len()];
-    let mut panel = Vec::new();
-    let mut strangers: Vec<usize> = (0..instances.len()).collect();
-    for round in 0.. {
+    let mut followers: Vec<Option<Follower>> = vec![None; instances.len()];
+    let (mut seated, mut strangers) = (Vec::new(), (0..instances.len()).collect());
+    let mut seats = Vec::new();
+    for _ in 0..ROUNDS {
         cancel.check()?;
-        panel.extend(varied(&portraits, &mut strangers, PANEL.saturating_sub(panel.len()).max(PANEL / 2)));
-        let seated: Vec<&Portrait> = panel.iter().map(|&index| &portraits[index]).collect();
-        let table = Panel::new(picture, seated.clone());
-        let mut distances = vec![vec![Distance { strict: 0.0, lenient: 0.0, weight: 0.0 }; panel.len()]; panel.len()];
-        for (a, b) in (0..panel.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
-            distances[a][b] = table.distance(a, b);
-            distances[b][a] = distances[a][b];
-        }
-        let mut exemplars = Vec::new();
-        for (kind, mut seats) in cluster::cluster(&distances, census).into_iter().enumerate() {
-            let nearest = |own: usize, seats: &[usize]| {
-                seats
-                    .iter()
-                    .filter(|&&other| other != own)
-                    .map(|&other| distances[own][other].strict)
-                    .fold(3.0, f32::min)
-            };
-            let all = seats.clone();
-            let spread = |own: usize| {
-                all.iter().map(|&other| distances[own][other].strict.min(2.0)).sum::<f32>() / all.len() as f32
-            };
-            let demerit = |&own: &usize| spread(own) - 2.0 * seated[own].instance.visible_share;
-            seats.sort_by(|a, b| demerit(a).total_cmp(&demerit(b)));
-            for &seat in &seats {
-                let turn_rad = table.turn_rad(seats[0], seat);
-                members[panel[seat]] = Membership { kind, turn_rad, likeness: likeness(nearest(seat, &seats)) };
-            }
-            exemplars.extend(seats.into_iter().take(EXEMPLARS));
-        }
-
-        let rest: Vec<usize> = (0..instances.len()).filter(|index| !panel.contains(index)).collect();
-        let closest = |&index: &usize| {
-            let to = |&seat: &usize| {
-                let comparison =
-                    (!cancel.is_cancelled()).then(|| compare(picture, seated[seat], &portraits[index])).flatten();
-                let distance = table.weigh(seat, None, &portraits[index], comparison.as_ref());
-                let known = members[panel[seat]];
-                let turn_rad = known.turn_rad + comparison.map_or(0.0, |comparison| comparison.turn_rad);
-                (distance, Membership { kind: known.kind, turn_rad, likeness: likeness(distance.strict) })
-            };
-            exemplars.iter().map(to).min_by(|a, b| a.0.strict.total_cmp(&b.0.strict))
+        seated.extend(varied(&portraits, &mut strangers, if seated.is_empty() { PANEL } else { PANEL / 2 }));
+        let panel = Panel::new(picture, seated.iter().map(|&index| &portraits[index]).collect());
+        let exemplars;
+        (seats, exemplars) = sort_panel(&panel, census);
+        let find_seat = |&index: &usize| {
+            cancel.check().ok().and_then(|()| follow(picture, &panel, &exemplars, &portraits[index], census))
         };
-        strangers.clear();
-        for (&index, found) in rest.iter().zip(rest.par_iter().map(closest).collect::<Vec<_>>()) {
-            let Some((distance, membership)) = found else { continue };
-            members[index] = membership;
-            strangers.extend((!census.accepts(distance)).then_some(index));
-        }
-        if strangers.is_empty() || round == 3 {
-            // What still fits no kind gets one of its own.
-            strangers
-                .iter()
-                .for_each(|&index| members[index] = Membership { kind: panel.len() + index, ..Default::default() });
+        let found: Vec<_> = strangers.par_iter().map(find_seat).collect();
+        strangers.iter().zip(found).for_each(|(&index, follower)| followers[index] = follower);
+        strangers.retain(|&index| followers[index].is_none());
+        if strangers.is_empty() {
             break;
         }
     }
+    let membership = |(index, follower): (usize, Option<Follower>)| match follower {
+        Some(Follower { seat, relative }) => {
+            Membership { kind: seats[seat].kind, turn_rad: seats[seat].turn_rad + relative.turn_rad, ..relative }
+        }
+        None => Membership { kind: seats.len() + index, ..Default::default() },
+    };
+    let mut members: Vec<Membership> = followers.into_iter().enumerate().map(membership).collect();
+    seated.into_iter().zip(&seats).for_each(|(index, &membership)| members[index] = membership);
     cancel.check().map(|()| members)
+}
+
+/// The membership of each of the panel, and the seats of those that stand for their kinds.
+fn sort_panel(panel: &Panel, census: Census) -> (Vec<Membership>, Vec<usize>) {
+    let count = panel.portraits.len();
+    let mut distances = vec![vec![Distance { strict: 0.0, lenient: 0.0, weight: 0.0 }; count]; count];
+    for (a, b) in (0..count).flat_map(|a| (0..a).map(move |b| (a, b))) {
+        distances[a][b] = panel.distance(a, b);
+        distances[b][a] = distances[a][b];
+    }
+    let (mut members, mut exemplars) = (vec![Membership::default(); count], Vec::new());
+    for (kind, seats) in cluster::cluster(&distances, census).into_iter().enumerate() {
+        let to_others = |own: usize| seats.iter().copied().filter(move |&other| other != own);
+        let spread = |own: usize| {
+            to_others(own).map(|other| distances[own][other].strict.min(2.0)).sum::<f32>() / seats.len() as f32
+        };
+        let demerit = |&own: &usize| spread(own) - 2.0 * panel.portraits[own].instance.visible_share;
+        let mut best_first = seats.clone();
+        best_first.sort_by(|a, b| demerit(a).total_cmp(&demerit(b)));
+        for &seat in &seats {
+            let nearest = to_others(seat).map(|other| distances[seat][other].strict).fold(3.0, f32::min);
+            let turn_rad = panel.turn_rad(best_first[0], seat);
+            members[seat] = Membership { kind, turn_rad, likeness: likeness(nearest), has_twin: panel.has_twin(seat) };
+        }
+        exemplars.extend(best_first.into_iter().take(EXEMPLARS));
+    }
+    (members, exemplars)
+}
+
+/// The exemplar that an object belongs with, if any.
+fn follow(
+    picture: &Picture,
+    panel: &Panel,
+    exemplars: &[usize],
+    portrait: &Portrait,
+    census: Census,
+) -> Option<Follower> {
+    let mut rough: Vec<(f32, usize)> =
+        exemplars.iter().map(|&seat| (panel.portraits[seat].rough_distance(portrait), seat)).collect();
+    rough.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut best: Option<(Distance, Follower)> = None;
+    for (_, seat) in rough.into_iter().take(SHORTLIST) {
+        let pair = compare(picture, panel.portraits[seat], portrait);
+        let distance = panel.weigh(seat, None, portrait, pair.as_ref());
+        let (turn_rad, has_twin) = pair.map_or((0.0, false), |pair| (pair.turn_rad, pair.is_twin()));
+        let follower = Follower {
+            seat,
+            relative: Membership { kind: 0, turn_rad, likeness: likeness(distance.strict), has_twin },
+        };
+        best = best.filter(|best| best.0.strict <= distance.strict).or(Some((distance, follower)));
+        if distance.strict < 0.4 {
+            break;
+        }
+    }
+    best.filter(|best| census.accepts(best.0)).map(|best| best.1)
 }
 
 fn likeness(distance: f32) -> f32 {

@@ -111,6 +111,13 @@ impl<'a> Portrait<'a> {
         self.inside.nearest(at - self.instance.corner.as_vec2()) == Some(true)
     }
 
+    /// A quick measure of how unlike the other object it is, at the best turn.
+    pub fn rough_distance(&self, other: &Self) -> f32 {
+        let costs = dispatch!(Level::new(), simd => turn_costs(simd, &self.rings, &other.rings));
+        costs.into_iter().fold(f32::MAX, f32::min)
+            + 25.0 * (self.instance.shape.area / other.instance.shape.area).ln().abs()
+    }
+
     /// The turns, clockwise on screen, that may take this object onto the other: the best, and those nearly as good.
     pub fn turns_onto(&self, other: &Self) -> Vec<f32> {
         let costs = dispatch!(Level::new(), simd => turn_costs(simd, &self.rings, &other.rings));

@@ -19,10 +19,10 @@ use proposal::{Proposal, rank};
 pub const MIN_AREA_PX: usize = 50;
 
 /// The islands, figures and convex pieces, and the square corners met on the way.
-pub fn outlines(picture: &Picture, islands: &[Shape]) -> (Vec<Proposal>, Corners) {
+pub fn outlines(picture: &Picture, islands: Vec<Shape>) -> (Vec<Proposal>, Corners) {
     let (pieces, (figures, corners)) =
         rayon::join(|| regions::pieces(picture, regions::CUTS), || figures::figures(picture));
-    let sources = [(islands.to_vec(), Source::Island), (figures, Source::Figure), (pieces, Source::Outline)];
+    let sources = [(islands, Source::Island), (figures, Source::Figure), (pieces, Source::Outline)];
     let shapes = sources.into_iter().flat_map(|(shapes, source)| shapes.into_iter().map(move |shape| (shape, source)));
     let mut proposals = rank(picture, shapes.collect());
     proposal::pierce(picture, &mut proposals);

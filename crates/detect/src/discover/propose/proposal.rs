@@ -4,9 +4,9 @@ use glam::{Vec2, Vec3A};
 use rayon::prelude::*;
 
 use super::snap;
+use crate::discover::credibility::typical_area;
 use crate::discover::grid::{median, ramp};
 use crate::discover::ground::Cover;
-use crate::discover::leftovers::typical_area;
 use crate::discover::mask::{Region, Touch};
 use crate::discover::nearby::Nearby;
 use crate::discover::picture::{CELL_PX, Picture};

@@ -19,8 +19,8 @@ const CONVEX: f32 = 0.9;
 /// The number of masks that are cut into pieces. The first holds the things themselves.
 pub const CUTS: usize = 6;
 
-/// The regions that have only ground round them.
-pub fn islands(picture: &Picture) -> Vec<Shape> {
+/// The regions that have only ground round them, and their outlines.
+pub fn islands(picture: &Picture) -> Vec<(Region, Shape)> {
     let mut things = picture.cover.map(|cover| cover == Cover::Thing);
     // A pale margin encloses the print that it surrounds; a hole or a gap between objects encloses nothing.
     for space in picture.cover.map(|cover| cover == Cover::Doubtful).regions(true, Touch::Sides) {
@@ -30,8 +30,9 @@ pub fn islands(picture: &Picture) -> Vec<Shape> {
     }
     things.fill_holes(|hole| hole.area() < 12);
     let regions = things.regions(true, Touch::Sides);
-    let outline = |region: &Region| snap(picture, &Shape::trace(region, Vec2::ZERO, 1.0)?, (-2, 1));
-    regions.par_iter().filter(|region| region.area() >= MIN_AREA_PX).filter_map(outline).collect()
+    let outline =
+        |region: Region| snap(picture, &Shape::trace(&region, Vec2::ZERO, 1.0)?, (-2, 1)).map(|shape| (region, shape));
+    regions.into_par_iter().filter(|region| region.area() >= MIN_AREA_PX).filter_map(outline).collect()
 }
 
 /// Whether a space wraps round something, as the margin of a page does.
