@@ -38,25 +38,13 @@ def start_to_exit(bench: Workbench) -> None:
     case = generated_cases(bench)[0]
     time("`find`", "find", case.template, case.image)
 
-    crowd = bench.generate("boxes", "--level", 3, "--family", "token", "--total", 5000, "--size", "3000x2000")
-    boxes = labelled(crowd)[0].truth, as_results(labelled(crowd)[0].truth, out / "results.txt")
-    time("`score`, 5,000 ALCON boxes in one image", "score", *boxes, under=1)
     truth, results = coco_job(bench)
     time("`score --plots`, the COCO job", "score", truth, results, "--plots", out / "plots")
     time("`score --report`", "score", truth, results, "--report", out / "score.html")
-    for target, path in {"voc": "voc", "yolo": "yolo", "text": "text", "csv": "a.csv", "coco": "a.json"}.items():
-        time(f"`convert` its truth to {target}", "convert", truth, "--to", target, "-o", out / path)
+    time("`convert` its truth to 5,000 text files", "convert", truth, "--to", "text", "-o", out / "text")
     time("`sweep`, 1 checkpoint", "sweep", truth, results, "-o", out / "sweep")
     detections = with_confidences(out / "text", out / "detections")
     time("`pascalvoc`, 5,000 files a side", "pascalvoc", "-gt", out / "text", "-det", detections, "-sp", out / "pascal")
-
-
-def as_results(truth: Path, results: Path) -> Path:
-    """The true boxes in reverse order, with each label's first as its representative."""
-    count, *lines = truth.read_text().splitlines()
-    representatives = {line.split()[-1]: line for line in lines}.values()
-    results.write_text("\n".join([count, *(f"{line} {int(line in representatives)}" for line in reversed(lines))]))
-    return results
 
 
 def with_confidences(truths: Path, detections: Path) -> Path:

@@ -32,7 +32,8 @@ def segment(image: MatLike) -> MatLike:
     differs = cv2.threshold(difference, 30 + 2 * float(np.median(difference[::8, ::8])), 255, cv2.THRESH_BINARY)[1]
     edges = cv2.Canny(cv2.extractChannel(lab, 0), 6, 18)
     ground_is_textured = cv2.countNonZero(edges) > 0.1 * edges.size
-    return cv2.morphologyEx(differs if ground_is_textured else differs | edges, cv2.MORPH_CLOSE, np.ones((5, 5)))
+    marked = differs if ground_is_textured else cv2.bitwise_or(differs, edges)
+    return cv2.morphologyEx(marked, cv2.MORPH_CLOSE, np.ones((5, 5)))
 
 
 def split_heaps(image: MatLike, outlines: list[MatLike]) -> list[MatLike]:
