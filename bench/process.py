@@ -27,9 +27,10 @@ def run(*command: Word) -> Run:
     words = [str(word) for word in command]
     stopwatch = [sys.executable, "-I", "-S", str(Path(__file__).with_name("stopwatch.py"))]
     done = subprocess.run([*stopwatch, *words], capture_output=True, text=True, check=False)
+    messages, _, last_line = done.stderr.rstrip().rpartition("\n")
     if done.returncode != 0:
-        sys.exit(f"{shlex.join(words)} failed:\n{done.stderr}")
-    seconds, peak_bytes = done.stderr.split()[-2:]
+        sys.exit(f"{shlex.join(words)} failed:\n{messages.strip()}")
+    seconds, peak_bytes = last_line.split()
     return Run(done.stdout, float(seconds), int(peak_bytes) / 2**20)
 
 
