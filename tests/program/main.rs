@@ -7,6 +7,7 @@ mod compare;
 mod counting;
 mod detect;
 mod find;
+mod generate;
 mod help;
 #[cfg(unix)]
 mod isolation;
