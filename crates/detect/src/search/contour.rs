@@ -132,7 +132,6 @@ pub(super) mod tests {
 
     use super::*;
     use crate::geometry::dot;
-    use crate::search::gradient::GradientField;
     use crate::search::sample::tests::random_layer;
     use crate::search::simd_levels;
 
@@ -157,7 +156,7 @@ pub(super) mod tests {
         for level in simd_levels().repeat(10) {
             let (layer, (contour, pose)) = (random_layer(&mut rng), random_contour(&mut rng));
             let plain = |point: &EdgePoint| {
-                let gradient = layer.sample(pose.apply(point.position)).unwrap();
+                let gradient = layer.sample(pose.apply(point.position));
                 let cosine = dot(gradient, pose.transform().turn(point.normal)) / length(gradient).max(1e-3);
                 let fit = (if point.signed { -cosine } else { cosine.abs() } - COSINES[0]) / (COSINES[1] - COSINES[0]);
                 fit.min(length(gradient) / contour.floor - 1.0).clamp(0.0, 1.0)

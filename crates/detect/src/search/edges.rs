@@ -1,6 +1,6 @@
 //! Sparse edge points: the shape of a template.
 
-use super::gradient::{GradientField, Gradients};
+use super::gradient::Gradients;
 use crate::geometry::{Point, along, dot, length};
 
 /// A point on an edge, in template coordinates.
@@ -22,13 +22,8 @@ pub(crate) fn peak_offset(before: f32, peak: f32, after: f32) -> f32 {
 }
 
 /// The signed sub-pixel crests of the gradient that are stronger than `floor`, at the pixels `(x, y)` that `keep`
-/// accepts, with positions counted from `origin`.
-pub(crate) fn edge_points(
-    gradients: &Gradients,
-    floor: f32,
-    origin: Point,
-    keep: impl Fn(usize, usize) -> bool,
-) -> Vec<EdgePoint> {
+/// accepts.
+pub(super) fn edge_points(gradients: &Gradients, floor: f32, keep: impl Fn(usize, usize) -> bool) -> Vec<EdgePoint> {
     let mut points = Vec::new();
     for y in 1..gradients.height.saturating_sub(1) {
         for x in 1..gradients.width.saturating_sub(1) {
@@ -39,19 +34,23 @@ pub(crate) fn edge_points(
             }
             let strength = length(gradient);
             let (pixel, normal) = ([x as f32, y as f32], gradient.map(|value| value / strength));
-            let beside = |steps| gradients.sample(along(pixel, normal, steps)).map(|other| dot(other, normal));
-            let Some(before) = beside(-1.0).filter(|&before| before < strength) else { continue };
-            let Some(after) = beside(1.0).filter(|&after| after <= strength) else { continue };
+            let Some(before) = beside(gradients, pixel, normal, -1.0).filter(|&it| it < strength) else { continue };
+            let Some(after) = beside(gradients, pixel, normal, 1.0).filter(|&it| it <= strength) else { continue };
             let crest = along(pixel, normal, peak_offset(before, strength, after));
-            points.push(EdgePoint { position: along(crest, origin, -1.0), normal, signed: true, strength });
+            points.push(EdgePoint { position: crest, normal, signed: true, strength });
         }
     }
     points
 }
 
+#[inline(always)]
+fn beside(gradients: &Gradients, at: Point, normal: Point, steps: f32) -> Option<f32> {
+    Some(dot(gradients.sample(along(at, normal, steps))?, normal))
+}
+
 /// At most `count` of the points, spread evenly over the edges: the strongest of each cell of a grid. The two sides
 /// of a thin line count as different cells.
-pub(crate) fn spread_evenly(points: &[EdgePoint], count: usize) -> Vec<EdgePoint> {
+pub(super) fn spread_evenly(points: &[EdgePoint], count: usize) -> Vec<EdgePoint> {
     if points.len() <= count || count == 0 {
         return points[..points.len().min(count)].to_vec();
     }
@@ -61,7 +60,8 @@ pub(crate) fn spread_evenly(points: &[EdgePoint], count: usize) -> Vec<EdgePoint
     let (least, most) = (extreme(f32::min), extreme(f32::max));
     let mut cell_px = (points.len() as f32 / count as f32).sqrt();
     loop {
-        let cell = |at: Point| [0, 1].map(|axis| ((at[axis] - least[axis]) / cell_px) as usize);
+        let cells_a_px = cell_px.recip();
+        let cell = |at: Point| [0, 1].map(|axis| ((at[axis] - least[axis]) * cells_a_px) as u32 as usize);
         let [columns, rows] = cell(most).map(|last| last + 1);
         let mut strongest: Vec<Option<&EdgePoint>> = vec![None; columns * rows * 2];
         for point in points {

@@ -6,7 +6,6 @@
 //! 2. [`verify`] follows each peak down the pyramid, refines its pose and scores it on edges, shading and colour.
 //! 3. [`select`] gives each edge of the picture to the best hit that claims it.
 //! 4. [`consensus`] takes a second look where the copies differ much among themselves.
-#![allow(dead_code)]
 
 mod consensus;
 mod contour;
@@ -14,7 +13,7 @@ pub(crate) mod edges;
 pub(crate) mod gradient;
 mod layer;
 mod options;
-pub(crate) mod refine;
+mod refine;
 pub(crate) mod response;
 mod sample;
 mod scan;

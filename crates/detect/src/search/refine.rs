@@ -9,16 +9,14 @@ use fearless_simd_macros::simd;
 use nalgebra::{Matrix4, Vector4};
 
 use super::contour::{Contour, EdgeBatch, Polarity};
-use super::edges::peak_offset;
-use super::gradient::GradientField;
 use super::layer::Layer;
 use super::sample::{self, gradients, is_inside, load};
-use crate::geometry::{Point, Pose, Transform, along, dot, length, wrap_angle};
+use crate::geometry::{Pose, Transform, wrap_angle};
 
 /// An edge counts if its direction is within about 30° of the point's.
 const LEAST_COSINE: f32 = 0.85;
 /// Noise moves a blunt crest far. One that stands this many grey levels above its neighbours has half the weight.
-const HALF_WEIGHT_SHARPNESS: f32 = 2.0;
+const HALF_WEIGHT_SHARPNESS: f32 = 3.0;
 /// Reweighting steps for one set of edges.
 const STEPS: usize = 3;
 
@@ -56,37 +54,8 @@ fn offsets_with(level: Level, contour: &Contour, layer: &Layer, pose: &Pose, how
     contour.batches.iter().flat_map(of_batch).take(contour.points.len()).collect()
 }
 
-/// How far along `normal` from `at` the best edge lies: a strong and near one that runs the right way.
-#[inline(always)]
-pub(crate) fn find_edge(
-    field: &impl GradientField,
-    at: Point,
-    normal: Point,
-    signed: bool,
-    reach_px: usize,
-    floor: f32,
-) -> Option<f32> {
-    let mut best = (0.0, None);
-    let (mut before, mut here, mut gradient_here) = (f32::NAN, f32::NAN, [0.0; 2]);
-    let reach = reach_px as i32;
-    for step in -reach - 1..=reach + 1 {
-        let gradient = field.sample(along(at, normal, step as f32)).unwrap_or([f32::NAN; 2]);
-        let after = dot(gradient, normal);
-        let sign = if signed { 1.0 } else { here.signum() };
-        let (left, crest, right) = (sign * before, sign * here, sign * after);
-        if crest > floor && crest > left && crest >= right && crest > LEAST_COSINE * length(gradient_here) {
-            let offset = (step - 1) as f32 + peak_offset(left, crest, right);
-            let merit = crest / (1.0 + 3.0 * (offset / reach as f32).powi(2));
-            if merit > best.0 {
-                best = (merit, Some(offset));
-            }
-        }
-        (before, here, gradient_here) = (here, after, gradient);
-    }
-    best.1
-}
-
-/// [`find_edge`] for a batch: the offsets, and weights that are zero where there is no edge.
+/// How far along each normal the best edge lies, a strong and near one that runs the right way, and its weight. The
+/// weight is zero where there is none.
 #[simd]
 fn find_edges<S: Simd>(
     simd: S,
@@ -195,7 +164,7 @@ fn normal_equations<S: Simd>(
 /// The damped solution whose growth lies within `growths`.
 fn solve(mut normal: Matrix4<f32>, mut right: Vector4<f32>, growths: [f32; 2]) -> Vector4<f32> {
     // The damping holds still what the points leave open.
-    normal += Matrix4::identity() * (0.004 * (normal[(0, 0)] + normal[(1, 1)]) + 0.01);
+    normal += Matrix4::identity() * (0.001 * (normal[(0, 0)] + normal[(1, 1)]) + 0.01);
     let solution = |normal: Matrix4<f32>, right| normal.try_inverse().unwrap_or_else(Matrix4::zeros) * right;
     let free: Vector4<f32> = solution(normal, right);
     let growth = free[3].max(growths[0]).min(growths[1]);
@@ -213,10 +182,32 @@ mod tests {
     use rand_pcg::Pcg64;
 
     use super::*;
-    use crate::geometry::distance;
+    use crate::geometry::{Point, along, distance, dot, length};
     use crate::search::contour::tests::{holds, random_contour};
+    use crate::search::edges::peak_offset;
     use crate::search::sample::tests::random_layer;
     use crate::search::simd_levels;
+
+    fn find_edge(layer: &Layer, at: Point, normal: Point, signed: bool, reach_px: usize, floor: f32) -> Option<f32> {
+        let mut best = (0.0, None);
+        let (mut before, mut here, mut gradient_here) = (f32::NAN, f32::NAN, [0.0; 2]);
+        let reach = reach_px as i32;
+        for step in -reach - 1..=reach + 1 {
+            let gradient = layer.sample(along(at, normal, step as f32));
+            let after = dot(gradient, normal);
+            let sign = if signed { 1.0 } else { here.signum() };
+            let (left, crest, right) = (sign * before, sign * here, sign * after);
+            if crest > floor && crest > left && crest >= right && crest > LEAST_COSINE * length(gradient_here) {
+                let offset = (step - 1) as f32 + peak_offset(left, crest, right);
+                let merit = crest / (1.0 + 3.0 * (offset / reach as f32).powi(2));
+                if merit > best.0 {
+                    best = (merit, Some(offset));
+                }
+            }
+            (before, here, gradient_here) = (here, after, gradient);
+        }
+        best.1
+    }
 
     #[test]
     fn every_instruction_set_finds_the_plain_edges_and_the_same_pose() {

@@ -63,23 +63,6 @@ impl Response {
     pub fn row_mut(&mut self, y: usize) -> &mut [u8] {
         &mut self.values[self.layout.index(0, y)..][..self.layout.width]
     }
-
-    /// Gives each pixel the greatest response within one pixel, so that a sweep can take larger angle steps.
-    pub fn spread(&mut self) {
-        let Layout { width, height, .. } = self.layout;
-        let (mut above, mut tallest) = (vec![0; width], vec![0; width + 2]);
-        for y in 0..height {
-            let row = |y| &self.values[self.layout.index(0, y)..][..width];
-            for (((tallest, above), &here), &below) in
-                tallest[1..].iter_mut().zip(&mut above).zip(row(y)).zip(row(y + 1))
-            {
-                *tallest = here.max(below).max(std::mem::replace(above, here));
-            }
-            for (value, three) in self.row_mut(y).iter_mut().zip(tallest.windows(3)) {
-                *value = three[0].max(three[1]).max(three[2]);
-            }
-        }
-    }
 }
 
 /// One response plane for each edge direction. Build it once a picture and share it among templates.
@@ -92,7 +75,7 @@ pub(crate) struct Orientations {
 impl Orientations {
     /// A gradient up to `floor` gives no response, and one of twice the floor gives the full one.
     pub fn new(gradients: &Gradients, floor: f32, margin: usize) -> Self {
-        let mut orientations = Self::zeros(Layout { width: gradients.width, height: gradients.height, margin });
+        let mut orientations = Self::zeros(Layout { width: gradients.width, height: gradients.height, margin }, true);
         for y in 0..gradients.height {
             let row = y * gradients.width..(y + 1) * gradients.width;
             orientations.set_row(y, &gradients.gx[row.clone()], &gradients.gy[row], floor);
@@ -100,8 +83,10 @@ impl Orientations {
         orientations
     }
 
-    pub(super) fn zeros(layout: Layout) -> Self {
-        Self { planes: (0..DIRECTIONS + DIRECTIONS / 2).map(|_| Response::zeros(layout)).collect() }
+    /// Without `with_unsigned`, only signed probes may read these planes.
+    pub(super) fn zeros(layout: Layout, with_unsigned: bool) -> Self {
+        let count = DIRECTIONS + if with_unsigned { DIRECTIONS / 2 } else { 0 };
+        Self { planes: (0..count).map(|_| Response::zeros(layout)).collect() }
     }
 
     pub(super) fn set_row(&mut self, y: usize, gx: &[f32], gy: &[f32], floor: f32) {
@@ -111,11 +96,6 @@ impl Orientations {
     /// What planes of the caller's own must share with these.
     pub fn layout(&self) -> Layout {
         self.planes[0].layout
-    }
-
-    /// Applies [`Response::spread`] to every plane.
-    pub fn spread(&mut self) {
-        self.planes.iter_mut().for_each(Response::spread);
     }
 
     /// The plane nearest to a direction, which is given as `atan2(y, x)` in units of one direction step.
@@ -164,7 +144,9 @@ fn respond<S: Simd>(simd: S, gx: &[f32], gy: &[f32], floor: f32, y: usize, plane
             let signed = signed[0].relaxed_narrow(signed[1]).relaxed_narrow(signed[2].relaxed_narrow(signed[3]));
             let (with, against) = (signed.max(0), (-signed).max(0));
             for (plane, values) in [(0, with), (DIRECTIONS / 2, against), (DIRECTIONS, with | against)] {
-                values.to_bytes().store_slice(&mut planes[plane + index].values[start..start + LANES]);
+                if let Some(plane) = planes.get_mut(plane + index) {
+                    values.to_bytes().store_slice(&mut plane.values[start..start + LANES]);
+                }
             }
         }
     }
@@ -185,7 +167,7 @@ mod tests {
             let mut rng = Pcg64::seed_from_u64(seed);
             let layout = Layout { width: rng.random_range(1..200), height: 1, margin: 2 };
             let [gx, gy] = [(); 2].map(|()| (0..layout.width).map(|_| rng.random_range(-9.0..9.0)).collect::<Vec<_>>());
-            let mut orientations = Orientations::zeros(layout);
+            let mut orientations = Orientations::zeros(layout, true);
             dispatch!(level, simd => respond(simd, &gx, &gy, floor, 0, &mut orientations.planes));
             for (index, signed) in (0..DIRECTIONS).flat_map(|index| [(index, true), (index, false)]) {
                 let plane = orientations.plane(index as f32, signed);

@@ -236,7 +236,6 @@ pub(super) mod tests {
 
     use super::*;
     use crate::geometry::dot;
-    use crate::search::gradient::GradientField;
     use crate::search::layer::Pyramid;
     use crate::search::simd_levels;
 
@@ -261,15 +260,16 @@ pub(super) mod tests {
         (1.0 - t.abs()).max(0.0)
     }
 
-    impl GradientField for Layer {
-        fn sample(&self, at: Point) -> Option<Point> {
+    impl Layer {
+        /// The plain form of [`gradients`].
+        pub fn sample(&self, at: Point) -> Point {
             let level = |t: f32| ((2.0 - t.abs()).powi(3) - 4.0 * tent(t).powi(3)) / 6.0;
             let slope = |t: f32| t.signum() * (4.0 * tent(t).powi(2) - (2.0 - t.abs()).powi(2)) / 2.0;
             let of = |plane| [convolve(plane, at, slope, level), convolve(plane, at, level, slope)];
             let all: Vec<Point> = self.planes.iter().map(of).collect();
-            let best = *all.iter().rev().max_by(|a, b| dot(**a, **a).total_cmp(&dot(**b, **b)))?;
+            let best = *all.iter().rev().max_by(|a, b| dot(**a, **a).total_cmp(&dot(**b, **b))).unwrap();
             let grey: f32 = all.iter().zip(LUMA).map(|(&other, weight)| dot(best, other) * f32::from(weight)).sum();
-            Some(best.map(|part| part * grey.signum()))
+            best.map(|part| part * grey.signum())
         }
     }
 
@@ -287,14 +287,14 @@ pub(super) mod tests {
             for lane in 0..BATCH {
                 let place = [at[0][lane], at[1][lane]];
                 assert!((found[lane] - convolve(&layer.planes[0], place, tent, tent)).abs() < 0.01, "{level:?}");
-                assert!(is_close([gx[lane], gy[lane]], layer.sample(place).unwrap()), "{level:?}");
+                assert!(is_close([gx[lane], gy[lane]], layer.sample(place)), "{level:?}");
             }
 
             let (x, y) = (rng.random_range(0..layer.width()), rng.random_range(0..layer.height()));
             let [mut gx, mut gy] = [(); 2].map(|()| vec![0.0; layer.width() - x]);
             dispatch!(level, simd => row_kernel(simd, &layer, x, y, &mut gx, &mut gy));
             for step in 0..gx.len() {
-                let expected = layer.sample([(x + step) as f32, y as f32]).unwrap();
+                let expected = layer.sample([(x + step) as f32, y as f32]);
                 assert!(is_close([gx[step], gy[step]], expected), "{level:?}");
             }
         }

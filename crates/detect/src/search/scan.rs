@@ -105,7 +105,8 @@ fn scan_octave(scene: &Scene, scales: &[f32], cancel: &Cancel) -> Vec<Hit> {
         hits
     };
     let wanted = tiles.par_iter().filter(|_| !cancel.is_cancelled());
-    wanted.map_init(|| Orientations::zeros(layout), scan_tile).flatten_iter().collect()
+    let with_unsigned = top.contour.points.iter().any(|point| !point.signed);
+    wanted.map_init(|| Orientations::zeros(layout, with_unsigned), scan_tile).flatten_iter().collect()
 }
 
 /// One side of a tile.

@@ -46,7 +46,8 @@ impl Pyramids {
 
 /// The number of levels by which a copy of this scale lies above the template.
 pub(super) fn octave(scale: f32) -> isize {
-    scale.log2().round() as isize
+    // The usual case, without the cost of a logarithm.
+    if (0.71..1.41).contains(&scale) { 0 } else { scale.log2().round() as isize }
 }
 
 /// The level of the picture at which a copy of this scale is about as large as the stage.

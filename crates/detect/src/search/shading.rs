@@ -10,8 +10,6 @@ use crate::geometry::{Point, Pose, along};
 
 /// Values are centred on this, to keep sums of squares small.
 const MID_GREY: f32 = 128.0;
-/// A spread below this many grey levels is noise or uneven light. Two areas that flat are alike.
-const FLAT_SPREAD: f32 = 5.0;
 
 #[derive(Debug, Clone)]
 struct SampleBatch {
@@ -26,6 +24,7 @@ struct SampleBatch {
 #[derive(Debug, Clone)]
 pub(super) struct Shading {
     batches: Vec<SampleBatch>,
+    flat_variance: f32,
 }
 
 /// Variances and the covariance, averaged over the planes.
@@ -37,8 +36,9 @@ struct Moments {
 }
 
 impl Shading {
-    /// Samples `layer` at `places`, and counts positions from `origin`.
-    pub fn new(layer: &Layer, places: &[Point], origin: Point) -> Self {
+    /// Samples `layer` at `places`, and counts positions from `origin`. Two areas that spread less than `flat_spread`
+    /// grey levels are alike, whatever their pattern.
+    pub fn new(layer: &Layer, places: &[Point], origin: Point, flat_spread: f32) -> Self {
         let batch = |places: &[Point]| {
             let at = point_lanes(places);
             let mut own = [[0.0; BATCH]; 3];
@@ -48,7 +48,7 @@ impl Shading {
             let position = [0, 1].map(|axis| lanes(places, |&place| along(place, origin, -1.0)[axis]));
             SampleBatch { position, values: own, present: lanes(places, |_| 1.0) }
         };
-        Self { batches: places.chunks(BATCH).map(batch).collect() }
+        Self { batches: places.chunks(BATCH).map(batch).collect(), flat_variance: flat_spread * flat_spread }
     }
 
     /// Where the samples lie.
@@ -61,7 +61,7 @@ impl Shading {
     /// The correlation with the part that lies in the picture, from -1 to 1. Gain and offset do not change it.
     pub fn likeness(&self, layer: &Layer, pose: &Pose, polarity: Polarity) -> f32 {
         let Moments { own, seen, shared } = dispatch!(Level::new(), simd => moments(simd, self, layer, pose));
-        let flat = FLAT_SPREAD * FLAT_SPREAD;
+        let flat = self.flat_variance;
         // Only a template that is flat itself gains from the allowance, so that a dim copy keeps its score.
         let allowance = flat * flat / (flat + own);
         (polarity.sign() * shared + allowance) / ((own + allowance) * (seen + allowance)).sqrt()
@@ -121,7 +121,7 @@ mod tests {
                 mean(&|place| (own(place) - own_mean) * (own(pose.apply(place)) - seen_mean))
             };
             let expected = layer.planes.iter().map(covariance).sum::<f32>() / layer.planes.len() as f32;
-            let shading = Shading::new(&layer, &places, [0.0; 2]);
+            let shading = Shading::new(&layer, &places, [0.0; 2], 5.0);
             let found = dispatch!(level, simd => moments(simd, &shading, &layer, &pose));
             assert!((found.shared - expected).abs() < 0.1, "{level:?}");
         }

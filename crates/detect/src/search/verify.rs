@@ -1,6 +1,7 @@
 //! Follows one peak of the sweep down the pyramid, and gives up on it as early as it can.
 
 use super::contour::{Polarity, Support};
+use super::edges::peak_offset;
 use super::refine::{Refinement, refine};
 use super::scene::{Scene, octave};
 use super::template::Stage;
@@ -16,6 +17,8 @@ const ALLOWANCES: [f32; 3] = [0.13, 0.1, 0.05];
 const LEAST_INSIDE: f32 = 0.5;
 /// With the first share of its coloured areas right, a copy has no confidence; with the second it loses none.
 const COLOUR_SHARES: [f32; 2] = [0.0, 0.5];
+/// A ridge loses half its confidence without its ends, and none with this share of them.
+const ENOUGH_ENDS: f32 = 0.7;
 /// A copy whose rim is within this of the template's has the same size.
 const SAME_SIZE_PX: f32 = 0.25;
 /// A measured angle may lie this far outside the wanted range.
@@ -75,13 +78,17 @@ pub(super) fn verify(scene: &Scene, start: Pose, polarity: Polarity, sweep_score
     let is_resolved = |stage: &&Stage| stage.level as isize + octave(start.scale) >= 0;
     let mut finer = template.stages[1..].iter().filter(is_resolved);
     let judged = finer.next().unwrap_or(top);
+    trial.slide(judged, judged.contour.radius as i32);
     trial.refine(judged, 2, 1.0);
     let support = trial.support(judged);
-    let confidence = blend(support.score(), trial.likeness(judged)) * trial.colour_factor();
+    let confidence = blend(support.score(), trial.likeness(judged)) * trial.colour_factor() * trial.ends_factor();
     if confidence < demands.score || support.inside < LEAST_INSIDE {
         return None;
     }
-    finer.for_each(|stage| trial.refine(stage, 1, 1.0));
+    for stage in finer {
+        trial.slide(stage, 2);
+        trial.refine(stage, 1, 1.0);
+    }
     trial.turn_into_range()?;
     let merit = confidence + trial.likeness(&template.detail);
     Some(Hit { pose: trial.pose, polarity, confidence: confidence.min(1.0), visible: support.seen, merit })
@@ -99,6 +106,7 @@ pub(super) fn polish(scene: &Scene, hit: &Hit) -> Pose {
         }
         trial.refine(detail, 1, 0.7);
         trial.refine(detail, 1, 0.7);
+        trial.slide(detail, 2);
     }
     trial.turn_into_range().map_or(hit.pose, |()| trial.pose)
 }
@@ -131,6 +139,27 @@ impl<'a> Trial<'a> {
     fn likeness(&self, stage: &Stage) -> f32 {
         let view = self.scene.view(stage, self.pose.scale);
         stage.shading.likeness(view.layer, &view.reduce(&self.pose), self.polarity)
+    }
+
+    /// Moves a ridge along itself, by up to `reach_px` of the stage's pixels, to where the shading fits best.
+    fn slide(&mut self, stage: &Stage, reach_px: i32) {
+        let Some(ridge) = &self.scene.template.ridge else { return };
+        let step = ridge.direction.map(|part| part * (1 << stage.level) as f32);
+        let moved = |steps: f32| Pose { center: self.pose.apply(step.map(|part| part * steps)), ..self.pose };
+        let likeness = |steps: i32| Self { pose: moved(steps as f32), ..*self }.likeness(stage);
+        let curve: Vec<f32> = (-reach_px - 1..=reach_px + 1).map(likeness).collect();
+        let peaks = (-reach_px..).zip(curve.windows(3)).filter(|(_, three)| three[1] > three[0].max(three[2]));
+        if let Some((steps, three)) = peaks.max_by(|a, b| a.1[1].total_cmp(&b.1[1])) {
+            self.pose = moved(steps as f32 + peak_offset(three[0], three[1], three[2]));
+        }
+    }
+
+    fn ends_factor(&self) -> f32 {
+        let template = self.scene.template;
+        let Some(ridge) = template.ridge.as_ref().filter(|ridge| !ridge.ends.points.is_empty()) else { return 1.0 };
+        let view = self.scene.view(template.judged(), self.pose.scale);
+        let seen = ridge.ends.support(view.layer, &view.reduce(&self.pose), self.polarity).seen;
+        (0.5 + seen / ENOUGH_ENDS / 2.0).min(1.0)
     }
 
     fn colour_factor(&self) -> f32 {

@@ -3,6 +3,7 @@
 //! Template coordinates count from the *pivot*, the centroid of the edges, about which the search turns them.
 
 mod canvas;
+mod ridge;
 mod swatches;
 mod symmetry;
 mod tracing;
@@ -12,6 +13,7 @@ use imageproc::map::map_pixels;
 use imageproc::point::Point as Corner;
 
 use self::canvas::{Canvas, Region};
+use self::ridge::Ridge;
 use self::swatches::Swatches;
 use self::symmetry::Symmetry;
 use self::tracing::{Tracing, is_silhouette};
@@ -33,6 +35,9 @@ const MOST_FINE_RADIUS_PX: f32 = 256.0;
 const POINTS: [usize; 3] = [64, 96, 384];
 /// The numbers of values that the same three compare. The last settle which of two rival poses or templates is right.
 const SAMPLES: [usize; 3] = [96, 256, 3000];
+/// Values that spread less than this, in grey levels, are flat: without an outline and with one. A cut-out has lost its
+/// contrast with the ground, and what remains may be only light and shadow, which do not turn with a copy.
+const FLAT_SPREADS: [f32; 2] = [5.0, 18.0];
 
 /// A template at one level.
 #[derive(Debug, Clone)]
@@ -54,6 +59,7 @@ pub struct Template {
     pub(super) edges: Vec<EdgePoint>,
     pub(super) swatches: Swatches,
     pub(super) symmetry: Symmetry,
+    pub(super) ridge: Option<Ridge>,
     pub(super) min_score: f32,
     /// The centre of the template's picture.
     pub(super) center: Point,
@@ -88,9 +94,11 @@ impl Template {
         let canvas = Canvas::new(&region, swatches.has_colour());
         let tracings = trace_levels(&canvas, &region)?;
         let pivot = canvas.in_template(tracings[0].centroid(), tracings[0].level);
+        let flat_spread = FLAT_SPREADS[usize::from(!tracings[0].outline.is_empty())];
         let stage = |tracing: &Tracing, points, samples| {
             let (level, origin) = (tracing.level, canvas.at_level(pivot, tracing.level));
-            let shading = Shading::new(canvas.picture.layer(level), &canvas.places(level, samples), origin);
+            let shading =
+                Shading::new(canvas.picture.layer(level), &canvas.places(level, samples), origin, flat_spread);
             Stage { level, contour: tracing.contour(&canvas, points, origin), shading }
         };
         let stages: Vec<_> = tracings
@@ -108,10 +116,11 @@ impl Template {
         let hull: Vec<_> = hull.map(|corner| along([corner.x as f32, corner.y as f32], pivot, -1.0)).collect();
         Ok(Self {
             options: options.clone(),
-            detail: stage(&tracings[tracings.len() - 1].clear_of_the_border(&canvas), POINTS[2], SAMPLES[2]),
+            detail: stage(&tracings[tracings.len() - 1].for_precision(&canvas, POINTS[2]), POINTS[2], SAMPLES[2]),
             edges: tracings[judged].points().map(from_origin).collect(),
             swatches: swatches.counted_from(pivot),
             symmetry: Symmetry::of(&canvas, *level, contour, origin),
+            ridge: Ridge::of(&canvas, &tracings[judged], origin),
             min_score: options
                 .min_score
                 .map_or_else(|| default_min_score(&tracings[judged], contour), |score| score as f32),

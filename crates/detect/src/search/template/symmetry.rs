@@ -92,7 +92,8 @@ impl Trial<'_> {
         let stays = self.canvas.coverage(self.level, &turned).into_iter().map(|cover| cover > 128.0);
         let pairs = places.iter().zip(&turned).zip(stays).filter(|&(_, stays)| stays || self.canvas.mask.is_some());
         let (from, to): (Vec<Point>, Vec<Point>) = pairs.map(|((&from, &to), _)| (from, to)).unzip();
-        let likeness = || Shading::new(self.layer, &from, self.origin).likeness(self.layer, pose, Polarity::Same);
+        let likeness =
+            || Shading::new(self.layer, &from, self.origin, NOISE).likeness(self.layer, pose, Polarity::Same);
         if 2 * from.len() < places.len() || self.canvas.mask.is_none() && likeness() < LEAST_LIKENESS {
             return false;
         }

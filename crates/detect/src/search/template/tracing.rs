@@ -29,24 +29,32 @@ const OUTLINE_STRENGTH: f32 = 12.0;
 pub(super) struct Tracing {
     pub level: usize,
     pub inner: Vec<EdgePoint>,
+    /// Inner edges that are too weak to search for.
+    faint: Vec<EdgePoint>,
     pub outline: Vec<EdgePoint>,
 }
 
 impl Tracing {
     pub fn new(canvas: &Canvas, level: usize, with_outline: bool) -> Self {
         let outline = if with_outline { outline(canvas, level) } else { Vec::new() };
-        Self { level, inner: inner_edges(canvas, level), outline }
+        let (inner, faint) = inner_edges(canvas, level);
+        Self { level, inner, faint, outline }
     }
 
-    /// Without the points that the template's border displaces, if enough others remain.
-    pub fn clear_of_the_border(&self, canvas: &Canvas) -> Self {
+    /// The points for the final pose. Those that the template's border displaces are left out if enough others remain.
+    /// Faint ones join, since they may be all that fixes the position along a strong, straight edge.
+    pub fn for_precision(&self, canvas: &Canvas, count: usize) -> Self {
         let frame = canvas.frame(self.level, (2 << self.level) as f32);
-        let inner: Vec<_> = self.inner.iter().copied().filter(|point| is_within(frame, point.position)).collect();
-        if 2 * inner.len() < self.inner.len() {
-            self.clone()
-        } else {
-            Self { inner, outline: self.outline.clone(), ..*self }
-        }
+        let clear = self.only(|point| is_within(frame, point.position));
+        let strong = if 2 * clear.inner.len() >= self.inner.len() { &clear.inner } else { &self.inner };
+        let mut inner = spread_evenly(strong, count * 3 / 4);
+        inner.extend(spread_evenly(&clear.faint, (count / 4).min(inner.len())));
+        Self { level: self.level, inner, faint: Vec::new(), outline: self.outline.clone() }
+    }
+
+    pub fn only(&self, keep: impl Fn(&EdgePoint) -> bool) -> Self {
+        let kept = |points: &[EdgePoint]| points.iter().copied().filter(&keep).collect();
+        Self { level: self.level, inner: kept(&self.inner), faint: kept(&self.faint), outline: kept(&self.outline) }
     }
 
     pub fn points(&self) -> impl Iterator<Item = &EdgePoint> {
@@ -87,7 +95,7 @@ pub(super) fn is_silhouette(canvas: &Canvas) -> bool {
     let (all, frame) = (outline(canvas, level), canvas.frame(level, 0.5));
     let known: Vec<_> = all.iter().copied().filter(|point| is_within(frame, point.position)).collect();
     let offsets = crest_offsets(&Contour::new(known, WEAKEST_EDGE), canvas.picture.layer(level), 1);
-    let is_plain = || 4 * inner_edges(canvas, level).len() < all.len();
+    let is_plain = || 4 * inner_edges(canvas, level).0.len() < all.len();
     !all.is_empty()
         && (5 * offsets.len() > 2 * all.len() && 2 * offsets.iter().flatten().count() > offsets.len() || is_plain())
 }
@@ -101,7 +109,7 @@ fn crests(layer: &Layer, floor: f32, keep: impl Fn(Point) -> bool) -> Vec<EdgePo
     let between_lines = (width * height / MOST_TRACED_PIXELS).next_power_of_two().min(8) - 1;
     let is_traced = |x: usize, y: usize| x & between_lines == 0 || y & between_lines == 0;
     let gradients = Gradients { width, height, gx: &gx, gy: &gy };
-    edge_points(&gradients, floor, [0.0; 2], |x, y| is_traced(x, y) && keep([x as f32, y as f32]))
+    edge_points(&gradients, floor, |x, y| is_traced(x, y) && keep([x as f32, y as f32]))
 }
 
 fn outline(canvas: &Canvas, level: usize) -> Vec<EdgePoint> {
@@ -109,7 +117,8 @@ fn outline(canvas: &Canvas, level: usize) -> Vec<EdgePoint> {
     points.map(|point| EdgePoint { signed: false, strength: OUTLINE_STRENGTH, ..point }).collect()
 }
 
-fn inner_edges(canvas: &Canvas, level: usize) -> Vec<EdgePoint> {
+/// The strong ones, and the faint ones.
+fn inner_edges(canvas: &Canvas, level: usize) -> (Vec<EdgePoint>, Vec<EdgePoint>) {
     let [first, last] = canvas.frame(level, 0.0);
     let near_frame = [first.map(|value| value - 0.5), last.map(|value| value + 0.5)];
     let mut points = crests(canvas.picture.layer(level), WEAKEST_EDGE, |pixel| is_within(near_frame, pixel));
@@ -121,8 +130,8 @@ fn inner_edges(canvas: &Canvas, level: usize) -> Vec<EdgePoint> {
     // Weighted by energy, so that the countless crests of noise do not set the standard.
     let moment = |power| points.iter().map(|point| point.strength.powi(power)).sum::<f32>();
     let weakest = WEAKEST_SHARE * moment(3) / moment(2);
-    points.retain(|point| point.strength >= weakest);
-    points
+    points.retain(|point| point.strength >= weakest / 4.0);
+    points.into_iter().partition(|point| point.strength >= weakest)
 }
 
 fn snapped(points: Vec<EdgePoint>, layer: &Layer, reach_px: usize) -> Vec<EdgePoint> {

@@ -1,0 +1,38 @@
+//! Templates whose edges nearly all run one way, such as a needle or a patch of wood grain.
+//!
+//! Those edges fit equally well anywhere along that direction, and along any long line. Only the few that cross it, and
+//! the shading, say whether there is a copy and where.
+
+use super::canvas::Canvas;
+use super::tracing::Tracing;
+use crate::geometry::{Point, dot};
+use crate::search::contour::Contour;
+
+/// With less than this share of the edges across their main direction, they form a ridge: a bar of four by one.
+const MOST_CROSSING_SHARE: f32 = 0.2;
+/// A normal this close to the ridge's direction belongs to an end.
+const END_COSINE: f32 = 0.7;
+const END_POINTS: usize = 32;
+
+#[derive(Debug, Clone)]
+pub(in crate::search) struct Ridge {
+    /// Of unit length, in template coordinates.
+    pub direction: Point,
+    /// The edges that cross the ridge, at the stage that gives the score.
+    pub ends: Contour,
+}
+
+impl Ridge {
+    pub(super) fn of(canvas: &Canvas, tracing: &Tracing, origin: Point) -> Option<Self> {
+        // Normals with their angles doubled, so that the two sides of a line add up.
+        let doubled = tracing.points().map(|point| point.normal).map(|[x, y]| [x * x - y * y, 2.0 * x * y]);
+        let [cos, sin] = doubled.fold([0.0; 2], |sum, part| [sum[0] + part[0], sum[1] + part[1]]);
+        if (1.0 - cos.hypot(sin) / tracing.len() as f32) / 2.0 > MOST_CROSSING_SHARE {
+            return None;
+        }
+        let (across_y, across_x) = (sin.atan2(cos) / 2.0).sin_cos();
+        let direction = [-across_y, across_x];
+        let ends = tracing.only(|point| dot(point.normal, direction).abs() > END_COSINE);
+        Some(Self { direction, ends: ends.contour(canvas, END_POINTS, origin) })
+    }
+}
