@@ -118,7 +118,12 @@ impl Job<'_> {
         let relabel = |_, done: Result<(Found, Vec<Sighting>)>| {
             let (mut found, sightings) = done?;
             let (labels, objects) = (catalogue.add(&sightings), &mut found.record.objects);
-            objects.iter_mut().for_each(|object| object.label = labels[object.label as usize]);
+            for object in objects.iter_mut() {
+                let (earlier, label) = (&labels[..object.label as usize], labels[object.label as usize]);
+                // Where two kinds of this picture become one, the first keeps its representative.
+                object.representative &= !earlier.contains(&label);
+                object.label = label;
+            }
             objects.sort_by_key(|object| object.label);
             if !self.drawings.is_empty() {
                 to_draw.push(found.record.error.is_none().then(|| objects.clone()));

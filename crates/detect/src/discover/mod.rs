@@ -10,7 +10,7 @@ mod depth;
 mod detection;
 mod explain;
 mod frame;
-mod grid;
+pub(crate) mod grid;
 mod ground;
 mod group;
 mod instance;
