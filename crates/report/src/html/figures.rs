@@ -11,6 +11,7 @@ const FRAME: [i32; 4] = [54, 8, 330, 228];
 /// Dark enough to carry white digits.
 const COLOURS: [&str; 6] = ["#0050dc", "#c24a00", "#00733e", "#9a00a8", "#1c2330", "#00708a"];
 const DASHES: [&str; 5] = ["none", "8 4", "2 3", "10 3 2 3", "5 6"];
+const MARKER_RADIUS: i32 = 9;
 /// With more classes than this, only the weakest get a curve.
 const MAX_CURVES: usize = 120;
 
@@ -56,13 +57,31 @@ fn score_against_time(entries: &[ReportEntry]) -> Markup {
         Axis::covering("milliseconds a picture", entries.iter().filter_map(point).map(|[time, _]| time), 1.0),
         Axis::covering("score", [0.0, full_marks], 0.0),
     ];
+    let spots = Vec::from_iter(
+        entries.iter().enumerate().filter_map(|(rank, entry)| Some((rank, place(&axes, point(entry)?)))),
+    );
+    let places = spread(spots.iter().map(|&(_, spot)| spot));
     let marks = html! {
-        @for (rank, entry) in entries.iter().enumerate().rev() {
-            @if let Some(point) = point(entry) { g { title { (entry.name) } (marker(rank, place(&axes, point))) } }
+        @for ((_, spot), moved) in spots.iter().zip(&places) {
+            path.leader d={ "M" (spot.0) " " (spot.1) "L" (moved.0) " " (moved.1) } {}
         }
+        @for (&(rank, _), &moved) in spots.iter().zip(&places) { g { title { (entries[rank].name) } (marker(rank, moved)) } }
     };
     let as_power = |exponent: f64, _| format!("{:.*}", (-exponent).max(0.0) as usize, 10f64.powf(exponent));
     chart(&axes, as_power, marks, "Up and to the left is better.")
+}
+
+/// Moves each marker that would cover an earlier one up or down, towards the larger free part of the plot.
+fn spread(spots: impl Iterator<Item = (i32, i32)>) -> Vec<(i32, i32)> {
+    let mut places = Vec::<(i32, i32)>::new();
+    for (x, mut y) in spots {
+        let step = if y < FRAME[1] + FRAME[3] / 2 { 1 } else { -1 };
+        while places.iter().any(|other| (other.0 - x).abs().max((other.1 - y).abs()) < 2 * MARKER_RADIUS) {
+            y += step * MARKER_RADIUS;
+        }
+        places.push((x, y));
+    }
+    places
 }
 
 fn curves(entries: &[ReportEntry], class: &str) -> Markup {
@@ -114,7 +133,7 @@ fn chart(axes: &[Axis; 2], across: impl Fn(f64, String) -> String, marks: Markup
 
 fn marker(rank: usize, (x, y): (i32, i32)) -> Markup {
     html! {
-        circle cx=(x) cy=(y) r="9" fill=(COLOURS[rank % COLOURS.len()]) stroke="#fff" {}
+        circle cx=(x) cy=(y) r=(MARKER_RADIUS) fill=(COLOURS[rank % COLOURS.len()]) stroke="#fff" {}
         text.rank x=(x) y=(y + 4) { (rank + 1) }
     }
 }

@@ -36,10 +36,12 @@ function drawPicture(picture, { truths, results }) {
   const reach = (corner) => [...truths, ...results].reduce((most, box) => Math.max(most, 1.02 * box[corner]), 1);
   const [width, height] = picture.size ?? [reach(3), reach(4)];
   const letterSize = Math.max(width, height) / 24;
+  const sides = [...truths.map((box) => [box, "truth"]), ...results.map((box) => [box, "result"])];
+  // Errors come last, so that nothing covers them.
+  sides.sort(([a], [b]) => (a[0] in LETTERS) - (b[0] in LETTERS));
   return svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `Boxes on ${picture.name}` },
     picture.source && svg("image", { href: picture.source, width, height, preserveAspectRatio: "none" }),
-    truths.map((box) => drawBox(box, "truth", letterSize)),
-    results.map((box) => drawBox(box, "result", letterSize)));
+    sides.map(([box, side]) => drawBox(box, side, letterSize)));
 }
 
 function entryTable(index, chosen) {
