@@ -1,8 +1,8 @@
-//! Stage 7: drops what only looks like an object, judged against the picture's typical one.
+//! Drops what only looks like an object, judged against the picture's typical one.
 
 use std::collections::BTreeMap;
 
-use super::grid::ramp;
+use super::grid::{median, ramp};
 use super::ground::Cover;
 use super::group::Membership;
 use super::instance::Instance;
@@ -67,7 +67,7 @@ impl Looks {
             closure: edges.iter().filter(|&&edge| edge > 1.5 * picture.edge_floor).count() as f32
                 / edges.len().max(1) as f32,
             cut: cut / points,
-            contrast: super::grid::median(edges),
+            contrast: median(edges),
             salience: salience.sum::<f32>() / pixels.area().div_ceil(3) as f32,
         }
     }
@@ -79,10 +79,8 @@ impl Looks {
         let weights: Vec<f32> = all.iter().map(|looks| looks.area * (0.1 + ramp(looks.contrast, 2.0, 10.0))).collect();
         let usual = all[typical(&weights)?];
         let like = || all.iter().filter(|looks| looks.area > 0.4 * usual.area);
-        let (contrast, salience) = (
-            super::grid::median(like().map(|looks| looks.contrast)),
-            super::grid::median(like().map(|looks| looks.salience)),
-        );
+        let (contrast, salience) =
+            (median(like().map(|looks| looks.contrast)), median(like().map(|looks| looks.salience)));
         Some((all, Self { contrast, salience, ..usual }))
     }
 }
@@ -137,7 +135,7 @@ pub fn judge_kinds(picture: &Picture, instances: &[Instance], members: &[Members
         let worths: Vec<f32> = copies.iter().map(|&index| worth(index)).collect();
         let together: f32 =
             copies.iter().zip(&worths).map(|(&index, worth)| worth * ramp(members[index].likeness, 0.3, 0.7)).sum();
-        let needed = 1.0 * if all_repeat { 0.6 } else { 0.5 };
+        let needed = if all_repeat { 0.6 } else { 0.5 };
         worths.iter().any(|&worth| worth >= needed) || together > if all_repeat { 0.3 } else { 0.55 }
     };
     let believed: BTreeMap<usize, bool> = kinds.iter().map(|(&kind, copies)| (kind, is_believed(copies))).collect();

@@ -9,6 +9,13 @@ use image::{GrayImage, RgbImage};
 use super::grid::Grid;
 use super::mask::Mask;
 
+/// A picture is first reduced to about this many pixels.
+pub const WORKING_PIXELS: f32 = 200_000.0;
+/// With a mask no faint outline has to be found, and fewer pixels do.
+pub const MASKED_PIXELS: f32 = 100_000.0;
+/// Small objects need more, but never get more than this.
+pub const MOST_PIXELS: f32 = 4_000_000.0;
+
 /// A part of the caller's picture, at a size of our choosing.
 #[derive(Debug, Clone, Copy)]
 pub struct Frame {

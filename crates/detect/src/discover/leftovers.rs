@@ -7,7 +7,7 @@ use glam::Vec2;
 use super::grid::{median, point, ramp};
 use super::ground::Cover;
 use super::instance::Instance;
-use super::mask::Touch;
+use super::mask::{Region, Touch};
 use super::picture::Picture;
 use super::propose::{MIN_AREA_PX, snap};
 use super::shape::Shape;
@@ -21,7 +21,7 @@ pub fn one_offs(picture: &Picture, instances: &[Instance]) -> Vec<Instance> {
     }
     let left = left.opened(2).grown_into(&left, 2);
     let usual = median(instances.iter().map(|instance| instance.shape.area));
-    let one_off = |region: &super::mask::Region| {
+    let one_off = |region: &Region| {
         let area = region.area() as f32;
         if area < (0.4 * usual).max(MIN_AREA_PX as f32) || 8 * region.border_contact(&left) > region.runs.len() * 2 {
             return None;

@@ -1,4 +1,4 @@
-//! Discovery of repeated objects.
+//! Discovery of repeated objects: explains a picture as a ground with layered copies of a few prototypes on it.
 
 mod align;
 mod apart;
@@ -20,6 +20,7 @@ mod mask;
 mod nearby;
 mod options;
 mod picture;
+mod pipeline;
 mod propose;
 mod prototype;
 mod select;
@@ -28,37 +29,32 @@ mod stages;
 mod tone;
 mod trial;
 
-use std::collections::BTreeSet;
-
 use alcon_boxes::{Object, PixelBox};
 use image::{GrayImage, RgbImage};
-use rayon::prelude::*;
 
 use crate::Error;
 pub use detection::Detection;
-use frame::Frame;
+use frame::{Frame, MASKED_PIXELS, MOST_PIXELS, WORKING_PIXELS};
 use ground::Cover;
-use group::{Census, Membership};
-use instance::Instance;
-use mask::Region;
 pub use options::{Level, Options, Variant};
 use picture::{LAYERS, Layer, Picture};
-use propose::proposal::Units;
-use shape::Shape;
+use pipeline::{Outcome, Pipeline};
 use stages::Stages;
-
-/// A picture is first reduced to about this many pixels.
-const WORKING_PIXELS: f32 = 200_000.0;
-/// With a mask no faint outline has to be found, and fewer pixels do.
-const MASKED_PIXELS: f32 = 100_000.0;
-/// The picture is reduced less if a typical object would be smaller than this, but never to more than so many pixels.
-const SMALLEST_AREA_PX: f32 = 450.0;
-const MOST_PIXELS: f32 = 4_000_000.0;
 
 /// Receives each stage's name and picture, in order.
 pub type Observer<'a> = &'a mut dyn FnMut(&str, RgbImage);
 
 /// Finds and groups the repeated objects of a picture.
+///
+/// ```
+/// use image::{Rgb, RgbImage};
+///
+/// let is_in_disc = |x: u32, y: u32| (x % 100).abs_diff(50).pow(2) + y.abs_diff(50).pow(2) < 900;
+/// let image = RgbImage::from_fn(300, 100, |x, y| Rgb(if is_in_disc(x, y) { [200, 40, 40] } else { [240; 3] }));
+/// let found = alcon_detect::detect(&image, &Default::default())?;
+/// assert_eq!(found.objects.iter().map(|object| object.label).collect::<Vec<_>>(), [0, 0, 0]);
+/// # Ok::<(), alcon_detect::Error>(())
+/// ```
 pub fn detect(image: &RgbImage, options: &Options) -> Result<Detection, Error> {
     detect_observed(image, options, None)
 }
@@ -71,115 +67,20 @@ pub fn detect_observed(image: &RgbImage, options: &Options, observer: Option<Obs
     options.cancel.check()?;
     let Some(part) = part_to_search(image, options.roi)? else { return Ok(Detection::default()) };
     let mut stages = Stages(observer);
-    let is_masked = options.level == Some(Level::One) && options.mask.is_some();
-    let mut pixels = if is_masked { MASKED_PIXELS } else { WORKING_PIXELS };
+    let mut pixels = if options.is_masked() { MASKED_PIXELS } else { WORKING_PIXELS };
     loop {
         options.cancel.check()?;
         let frame = Frame::new(part, pixels);
         let picture = look(image, options.mask, &frame);
         let room = (MOST_PIXELS / pixels).min(frame.reduction().element_product());
-        match examine(&picture, options, room, &mut stages)? {
+        match (Pipeline { picture: &picture, options, room }).run(&mut stages)? {
             Outcome::TooCoarse(factor) => pixels *= factor,
             Outcome::Found(instances, members) => {
-                stages.parts("groups", &picture, &instances, |index| members[index].kind);
+                stages.parts("kinds", &picture, &instances, |index| members[index].kind);
                 return Ok(Detection::new(frame, &instances, &members, options));
             }
         }
     }
-}
-
-enum Outcome {
-    Found(Vec<Instance>, Vec<Membership>),
-    /// The objects need this many times as many pixels.
-    TooCoarse(f32),
-}
-
-/// Runs the stages on one working picture. `room` is how many times as many pixels a finer one could have.
-fn examine(picture: &Picture, options: &Options, room: f32, stages: &mut Stages) -> Result<Outcome, Error> {
-    let lie_apart = matches!(options.level, Some(Level::One | Level::Two));
-    let census =
-        Census { kinds: options.kinds.map(Into::into).or(lie_apart.then_some(2)), all_repeat: options.level.is_some() };
-    let open_census = Census { kinds: None, ..census };
-    let group = |instances: &[Instance], census: Census| match options.variant {
-        Variant::Histogram => Ok(group::by_histogram(picture, instances, census)),
-        _ => group::group(picture, instances, census, &options.cancel),
-    };
-    // Junk must not take one of the given number of kinds, so that number counts only once the junk is gone.
-    let conclude = |instances: Vec<Instance>, members: Vec<Membership>, is_sure: bool| {
-        let believed = if is_sure {
-            vec![true; members.len()]
-        } else {
-            credibility::judge_kinds(picture, &instances, &members, census.all_repeat)
-        };
-        let kept = instances
-            .into_iter()
-            .zip(members)
-            .zip(believed)
-            .filter_map(|(pair, is_believed)| is_believed.then_some(pair));
-        let (mut instances, mut members): (Vec<_>, Vec<_>) = kept.unzip();
-        if !is_sure && 1.0 > 0.0 {
-            assemble::assemble(picture, &mut instances, &mut members);
-        }
-        let found = members.iter().map(|member| member.kind).collect::<BTreeSet<_>>().len();
-        let members =
-            if census.kinds.is_some_and(|kinds| kinds != found) { group(&instances, census)? } else { members };
-        Ok(Outcome::Found(instances, members))
-    };
-    let too_coarse = |area: f32| {
-        (area < SMALLEST_AREA_PX && room > 1.5)
-            .then(|| Outcome::TooCoarse((2.2 * SMALLEST_AREA_PX / area).min(room).min(9.0)))
-    };
-
-    let islands = propose::regions::islands(picture);
-    let is_masked = options.level == Some(Level::One) && options.mask.is_some();
-    let instance = |(region, shape): &(Region, Shape)| {
-        let mut instance = Instance::new(picture, shape.clone(), [], 1.0)?;
-        if is_masked {
-            instance.adopt(region);
-        }
-        Some(instance)
-    };
-    let mut alone: Vec<Instance> = islands.par_iter().filter_map(instance).collect();
-    credibility::drop_specks(picture, &mut alone);
-    let is_final = options.variant == Variant::Histogram || is_masked;
-    if is_final || options.variant == Variant::Full && apart::may_be_objects(&alone) {
-        if let Some(outcome) = too_coarse(credibility::typical_area(alone.iter().map(|island| island.shape.area))) {
-            return Ok(outcome);
-        }
-        let members = group(&alone, open_census)?;
-        if is_final || apart::are_objects(picture, &alone, &members, !lie_apart) {
-            stages.ground(picture);
-            if !is_final {
-                leftovers::adopt(picture, &mut alone);
-            }
-            return conclude(alone, members, is_final);
-        }
-    }
-
-    let (outlines, corners) = propose::outlines(picture, islands.into_iter().map(|island| island.1).collect());
-    let units = Units::new(picture, &outlines);
-    let (typical_area, covered) = (units.typical_area, units.covered_area);
-    let things = picture.cover.map(|cover| cover == Cover::Thing).area() as f32;
-    // Where few outlines close, the objects are either tangled or too small to show; only a large picture can hide them.
-    let is_gauged = covered > 0.5 * things || covered > 0.2 * things && covered > 60.0 * typical_area;
-    let gauge = if is_gauged {
-        typical_area
-    } else if room > 6.0 && typical_area < SMALLEST_AREA_PX {
-        0.5 * SMALLEST_AREA_PX
-    } else {
-        f32::MAX
-    };
-    if let Some(outcome) = too_coarse(gauge) {
-        return Ok(outcome);
-    }
-    stages.ground(picture);
-    let mut instances = explain::explain(picture, outlines, units, corners, options, stages)?;
-    instances.extend(leftovers::one_offs(picture, &instances));
-    credibility::drop_specks(picture, &mut instances);
-    leftovers::adopt(picture, &mut instances);
-    stages.parts("depth", picture, &instances, |index| index);
-    let members = group(&instances, open_census)?;
-    conclude(instances, members, false)
 }
 
 /// The region of interest within the picture, or `None` if it is too narrow to hold an object.

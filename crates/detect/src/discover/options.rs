@@ -77,3 +77,15 @@ pub struct Options<'a> {
     /// Stops the run.
     pub cancel: Cancel,
 }
+
+impl Options<'_> {
+    /// Whether the level says that no objects overlap.
+    pub(super) fn lie_apart(&self) -> bool {
+        matches!(self.level, Some(Level::One | Level::Two))
+    }
+
+    /// Whether the mask shows every object on its own.
+    pub(super) fn is_masked(&self) -> bool {
+        self.level == Some(Level::One) && self.mask.is_some()
+    }
+}

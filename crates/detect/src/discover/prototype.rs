@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use glam::{Affine2, Vec2, Vec3A};
 
-use super::grid::{Grid, point};
+use super::grid::{Grid, point, quantile};
 use super::mask::Mask;
 use super::picture::{LAYERS, Layer, PROBE_REACH_PX, Picture, from_layer, to_layer};
 use super::shape::{RimPoint, Shape};
@@ -135,7 +135,7 @@ impl Prototype {
             let mut inner = self.layers[layer].crests(2.0 * self.edge_floor + 1.0, is_inner);
             let mut strengths: Vec<f32> = inner.iter().map(|edge| edge.strength).collect();
             // Keep the stronger half where there are plenty, and no more points than their length deserves.
-            let weakest = super::grid::quantile(&mut strengths, if inner.len() > 2 * INNER_POINTS { 0.4 } else { 0.0 });
+            let weakest = quantile(&mut strengths, if inner.len() > 2 * INNER_POINTS { 0.4 } else { 0.0 });
             inner.retain(|edge| edge.strength >= weakest);
             let count = (inner.len() * RIM_POINTS * (1 << layer) / (2 * rim.len())).min(INNER_POINTS);
             let place = |edge: EdgePoint| EdgePoint {

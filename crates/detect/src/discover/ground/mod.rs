@@ -42,7 +42,11 @@ pub fn separate(colour: &Grid<Vec3A>) -> (Grid<Cover>, Grid<f32>) {
     let free = barrier.map(|blocked| !blocked);
     let mut spaces = free.eroded(FLOOD_RADII_PX[0]).regions(true, Touch::Sides);
     let perimeter = 2.0 * (colour.width + colour.height) as f32;
-    let claim = |space: &Region| (space.area() as f32 * (0.1 + space.border_contact(colour) as f32 / perimeter)) as u64;
+    let claim = |space: &Region| {
+        // No object fills so much of the picture; a tray does.
+        let is_vast = space.area() as f32 > 0.3 * colour.data.len() as f32;
+        (is_vast, (space.area() as f32 * (0.1 + space.border_contact(colour) as f32 / perimeter)) as u64)
+    };
     let mut sure = colour.same_size(false);
     if let Some(widest) = (0..spaces.len()).max_by_key(|&index| claim(&spaces[index])) {
         spaces.swap_remove(widest).paint(&mut sure, true);

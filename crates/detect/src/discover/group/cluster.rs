@@ -44,7 +44,7 @@ pub fn cluster(distances: &[Vec<Distance>], census: Census) -> Vec<Vec<usize>> {
         let pairs = a.iter().flat_map(|&a| b.iter().map(move |&b| distances[a][b]));
         let gap = pairs.filter(|pair| pair.weight > 0.65).fold(distance.strict, |gap, pair| gap.min(pair.strict));
         let crowding = 0.6 * ramp(a.len().max(b.len()) as f32, 3.0, 8.0);
-        (distance.strict.lerp(gap, crowding) < 1.08).then(|| distance.strict + doubt(distance))
+        (distance.strict.lerp(gap, crowding) < 1.13).then(|| distance.strict + doubt(distance))
     });
     merge_while(&mut groups, fewest, |a, b| {
         let distance = between(distances, a, b);

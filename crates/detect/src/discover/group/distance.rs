@@ -86,6 +86,14 @@ impl<'a> Panel<'a> {
         self.pair(own, *self.peers[own].first()?)
     }
 
+    /// The best match that lies turned, if one does. Shading and highlights stay with the light, so copies that lie the
+    /// same way look more alike than copies usually do.
+    fn best_turned_match(&self, own: usize) -> Option<&Comparison> {
+        let mut matches = self.peers[own].iter().filter_map(|&peer| self.pair(own, peer));
+        let is_round = self.portraits[own].instance.shape.is_round();
+        matches.find(|pair| pair.turn_rad.abs() > 1.0 && !is_round).or(self.best_match(own))
+    }
+
     fn find_peers(&self, own: usize) -> Vec<usize> {
         let compared = (0..self.portraits.len()).filter_map(|other| Some((other, self.pair(own, other)?)));
         let mut peers: Vec<_> = compared.filter(|(_, pair)| pair.overlap > 0.2 && coarse(pair) < 1.0).collect();
@@ -97,7 +105,7 @@ impl<'a> Panel<'a> {
     fn find_usual(&self, own: usize) -> Usual {
         let usual = |measure: fn(&Comparison) -> f32| {
             let among = |seats: &mut dyn Iterator<Item = usize>| {
-                Vec::from_iter(seats.filter_map(|seat| self.best_match(seat)).map(measure))
+                Vec::from_iter(seats.filter_map(|seat| self.best_turned_match(seat)).map(measure))
             };
             let mut values = among(&mut self.peers[own].iter().copied().chain([own]));
             values.push(quantile(&mut among(&mut (0..self.portraits.len())), 0.4));
@@ -184,11 +192,15 @@ impl<'a> Panel<'a> {
         let excess = |value: f32, usual: f32, floor: f32| (value - usual).max(0.0) / (floor + 0.7 * usual);
         // Discs whose faces do not repeat are coins: they are made to size, and little else tells them apart.
         let minted = if other.instance.shape.is_round() { ramp(usual.print, 0.15, 0.35) } else { 0.0 };
-        let growth_tolerance = (0.1 + 3.0 * self.growth_tolerance.min(0.04)).lerp(0.075, minted);
-        let coarse =
-            length([growth / growth_tolerance, pair.hue / (0.12 + usual.hue), pair.lightness / (0.85 + 1.0 * minted)]);
-        let outline = (outline / (0.42 + usual.outline.min(0.15))).hypot(pair.outline / 1.2);
-        let (print, patches) = (print / (0.09 + 1.1 * usual.print), patches / (0.25 + 1.5 * usual.patches));
+        let growth_tolerance = (0.075 + 3.0 * self.growth_tolerance.min(0.04)).lerp(0.075, minted);
+        let coarse = length([
+            growth / growth_tolerance,
+            pair.hue / (0.08 + 2.3 * usual.hue),
+            pair.lightness / (0.85 + 1.0 * minted),
+        ]);
+        let outline =
+            (outline / (0.25 + usual.outline.min(0.15) + 3.0 * usual.patches.min(0.1))).hypot(pair.outline / 1.2);
+        let (print, patches) = (print / (0.09 + 0.75 * usual.print), patches / (0.16 + 3.0 * usual.patches));
         Distance {
             strict: length([coarse, outline, print, patches, excess(pair.print[0], usual.print, 0.2)]),
             lenient: length([coarse, 0.5 * outline, 0.5 * print, 0.5 * patches]),

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use super::instance::Instance;
 use super::picture::Picture;
+use super::prototype::spread;
 use crate::{Cancel, Error};
 pub use cluster::Census;
 use compare::compare;
@@ -94,10 +95,10 @@ fn sort_panel(panel: &Panel, census: Census) -> (Vec<Membership>, Vec<usize>) {
     let (mut members, mut exemplars) = (vec![Membership::default(); count], Vec::new());
     for (kind, seats) in cluster::cluster(&distances, census).into_iter().enumerate() {
         let to_others = |own: usize| seats.iter().copied().filter(move |&other| other != own);
-        let spread = |own: usize| {
+        let scatter = |own: usize| {
             to_others(own).map(|other| distances[own][other].strict.min(2.0)).sum::<f32>() / seats.len() as f32
         };
-        let demerit = |&own: &usize| spread(own) - 2.0 * panel.portraits[own].instance.visible_share;
+        let demerit = |&own: &usize| scatter(own) - 2.0 * panel.portraits[own].instance.visible_share;
         let mut best_first = seats.clone();
         best_first.sort_by(|a, b| demerit(a).total_cmp(&demerit(b)));
         for &seat in &seats {
@@ -154,7 +155,7 @@ fn varied(portraits: &[Portrait], from: &mut Vec<usize>, count: usize) -> Vec<us
     };
     from.sort_by_key(key);
     let clear = from.partition_point(|index| !key(index).0).max(2 * count).min(from.len());
-    let taken: Vec<usize> = super::prototype::spread(&from[..clear], count).collect();
+    let taken: Vec<usize> = spread(&from[..clear], count).collect();
     from.retain(|index| !taken.contains(index));
     taken
 }

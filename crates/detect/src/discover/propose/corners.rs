@@ -6,7 +6,7 @@
 use glam::{Affine2, Mat2, Vec2};
 
 use super::figures::{Side, meet};
-use crate::discover::grid::Grid;
+use crate::discover::grid::{Grid, median};
 use crate::discover::picture::Picture;
 use crate::discover::prototype::spread;
 use crate::discover::shape::{RimPoint, Shape};
@@ -82,7 +82,7 @@ fn corners_of(shape: &Shape, rim: &[RimPoint]) -> Option<[Affine2; 4]> {
     let mut along = Vec2::from_angle(mean.to_angle() / 4.0);
     let reach = |direction: Vec2| {
         let facing = rim.iter().filter(|rim| rim.outward.dot(direction) > 0.95);
-        crate::discover::grid::median(facing.map(|rim| (rim.at - shape.centre).dot(direction)))
+        median(facing.map(|rim| (rim.at - shape.centre).dot(direction)))
     };
     let area = (reach(along) + reach(-along)) * (reach(along.perp()) + reach(-along.perp()));
     (mean.length() > 0.6 && (0.85..1.08).contains(&(shape.area / area))).then(|| {

@@ -13,6 +13,7 @@ use rayon::prelude::*;
 use crate::discover::grid::{Grid, point};
 use crate::discover::ground::Cover;
 use crate::discover::picture::{Picture, from_layer, luma, to_layer};
+use crate::search::edges::peak_offset;
 
 /// The radius in pixels and the number of samples of each ring.
 const RINGS: [(f32, usize); 4] = [(2.5, 8), (5.0, 12), (8.0, 12), (12.0, 8)];
@@ -41,15 +42,13 @@ pub struct Match {
     pub to: usize,
 }
 
-/// The features at the places that `wanted` accepts.
-pub fn features(picture: &Picture, wanted: impl Fn(Vec2) -> bool + Sync) -> Vec<Feature> {
+pub fn features(picture: &Picture) -> Vec<Feature> {
     let rings: Vec<Vec2> = RINGS
         .iter()
         .flat_map(|&(radius, count)| (0..count).map(move |i| Vec2::from_angle(TAU * i as f32 / count as f32) * radius))
         .collect();
     corners(picture)
         .into_par_iter()
-        .filter(|&at| wanted(at))
         .flat_map_iter(|at| {
             let rings = &rings;
             let feature =
@@ -70,7 +69,7 @@ fn corners(picture: &Picture) -> Vec<Vec2> {
     for (x, y, value) in response.pixels() {
         if value >= highest[(x, y)] && value > 0.3 * picture.edge_floor + 0.3 {
             let beside = |dx: i32, dy: i32| response.get(x as i32 + dx, y as i32 + dy).unwrap_or(0.0);
-            let offset = |before, after| crate::search::edges::peak_offset(before, value, after);
+            let offset = |before, after| peak_offset(before, value, after);
             let peak =
                 point(x, y) + Vec2::new(offset(beside(-1, 0), beside(1, 0)), offset(beside(0, -1), beside(0, 1)));
             corners.push(from_layer(peak, 1));
@@ -100,7 +99,7 @@ fn directions(picture: &Picture, at: Vec2) -> Vec<f32> {
     peaks.sort_by(|&a, &b| bins[b].total_cmp(&bins[a]));
     let angle = |&i: &usize| {
         let (before, after) = around(&bins, i);
-        (i as f32 + crate::search::edges::peak_offset(before, bins[i], after)) * TAU / ANGLE_BINS as f32
+        (i as f32 + peak_offset(before, bins[i], after)) * TAU / ANGLE_BINS as f32
     };
     peaks.iter().take(2).filter(|&&i| bins[i] > 0.7 * bins[peaks[0]]).map(angle).collect()
 }

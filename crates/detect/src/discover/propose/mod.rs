@@ -2,31 +2,42 @@
 
 pub mod corners;
 pub mod features;
-pub mod figures;
+mod figures;
 pub mod motions;
 pub mod proposal;
 pub mod regions;
+mod rings;
+pub mod units;
 
 use glam::Vec2;
 
+use super::ground::Cover;
 use super::picture::Picture;
 use super::prototype::Source;
 use super::shape::Shape;
 use corners::Corners;
 use proposal::{Proposal, rank};
+use units::Units;
 
 /// Nothing smaller is an object, in working pixels.
 pub const MIN_AREA_PX: usize = 50;
 
-/// The islands, figures and convex pieces, and the square corners met on the way.
-pub fn outlines(picture: &Picture, islands: Vec<Shape>) -> (Vec<Proposal>, Corners) {
+/// What the edges of a picture suggest.
+pub struct Outlines {
+    pub proposals: Vec<Proposal>,
+    pub units: Units,
+    pub corners: Corners,
+}
+
+pub fn outlines(picture: &Picture, islands: Vec<Shape>) -> Outlines {
+    let not_ground = picture.cover.map(|cover| cover != Cover::Ground);
     let (pieces, (figures, corners)) =
-        rayon::join(|| regions::pieces(picture, regions::CUTS), || figures::figures(picture));
+        rayon::join(|| regions::pieces(picture, &not_ground, regions::CUTS), || figures::figures(picture));
     let sources = [(islands, Source::Island), (figures, Source::Figure), (pieces, Source::Outline)];
     let shapes = sources.into_iter().flat_map(|(shapes, source)| shapes.into_iter().map(move |shape| (shape, source)));
     let mut proposals = rank(picture, shapes.collect());
-    proposal::pierce(picture, &mut proposals);
-    (proposals, corners)
+    rings::pierce(picture, &mut proposals);
+    Outlines { units: Units::new(picture, &proposals), proposals, corners }
 }
 
 /// How much an edge across `outward` at `at` speaks for an outline there, from 0 to 1.

@@ -3,11 +3,8 @@
 use glam::{Vec2, Vec3A};
 use rayon::prelude::*;
 
-use super::snap;
-use crate::discover::credibility::typical_area;
-use crate::discover::grid::{median, ramp};
+use crate::discover::grid::ramp;
 use crate::discover::ground::Cover;
-use crate::discover::mask::{Region, Touch};
 use crate::discover::nearby::Nearby;
 use crate::discover::picture::{CELL_PX, Picture};
 use crate::discover::prototype::Source;
@@ -26,7 +23,7 @@ pub struct Proposal {
     pub exposure: f32,
     pub solidity: f32,
     /// The mean colour.
-    colour: Vec3A,
+    pub colour: Vec3A,
     /// The cells inside, in rising order.
     pub cells: Vec<u32>,
 }
@@ -99,45 +96,6 @@ pub fn rank(picture: &Picture, shapes: Vec<(Shape, Source)>) -> Vec<Proposal> {
     distinct
 }
 
-/// Opens a hole in each plain outline that has a round one at its centre: it is a washer or a nut, and what shows in
-/// the middle is not its own. A print can look the same, so the whole stays too unless the ground shows through.
-pub fn pierce(picture: &Picture, proposals: &mut Vec<Proposal>) {
-    let rounds: Vec<Shape> = picture_rounds(proposals).chain(holes(picture)).collect();
-    let nearby = Nearby::of(picture, &rounds);
-    let mut rings = Vec::new();
-    proposals.retain(|whole| {
-        let is_central = |hole: &&Shape| {
-            hole.centre.distance(whole.shape.centre) < 1.5 + 0.05 * whole.shape.radius
-                && (0.06..0.5).contains(&(hole.area / whole.shape.area))
-        };
-        let central = nearby.around(&whole.shape).into_iter().map(|index| &rounds[index]).find(is_central);
-        let Some(hole) = central.filter(|_| whole.solidity > 0.95 && whole.shape.is_solid()) else { return true };
-        let shows_ground = picture.cover.nearest(hole.centre) != Some(Cover::Thing);
-        let Some(ring) = whole.shape.pierced(hole).and_then(|ring| Proposal::new(picture, ring, whole.source)) else {
-            return true;
-        };
-        let colour_at = |&cell: &u32| picture.full().colour.sample(picture.cell_centre(cell as usize));
-        let is_plain = median(ring.cells.iter().map(|cell| colour_at(cell).distance(ring.colour))) < 20.0;
-        rings.extend((shows_ground || is_plain).then_some(ring));
-        !shows_ground
-    });
-    proposals.extend(rings);
-}
-
-fn picture_rounds(proposals: &[Proposal]) -> impl Iterator<Item = Shape> {
-    proposals
-        .iter()
-        .filter(|proposal| proposal.closure > 0.85 && proposal.shape.is_round())
-        .map(|proposal| proposal.shape.clone())
-}
-
-/// The round spaces that have the ground's colour.
-fn holes(picture: &Picture) -> impl Iterator<Item = Shape> {
-    let spaces = picture.cover.map(|cover| cover == Cover::Doubtful).regions(true, Touch::Sides);
-    let outline = |space: Region| snap(picture, &Shape::trace(&space, Vec2::ZERO, 1.0)?.hull()?, (-1, 4));
-    spaces.into_iter().filter(|space| (30..4000).contains(&space.area())).filter_map(outline).filter(Shape::is_round)
-}
-
 /// Puts the most promising first: clean outlines that recur, and large ones up to a few times `typical_area`. What is
 /// larger still and has no like is probably a heap.
 pub fn order(proposals: &mut [Proposal], typical_area: f32) {
@@ -157,58 +115,4 @@ pub fn order(proposals: &mut [Proposal], typical_area: f32) {
     };
     let mut promises = (0..proposals.len()).map(promise).collect::<Vec<_>>().into_iter();
     proposals.sort_by_cached_key(|_| std::cmp::Reverse(promises.next().map(f32::to_bits)));
-}
-
-/// The closed, convex outlines of a picture, which may be the units that a larger outline is a clump of.
-pub struct Units {
-    units: Vec<Proposal>,
-    nearby: Nearby,
-    /// The area of a typical unit that lies in no other, and the area that such units cover, in pixels.
-    pub typical_area: f32,
-    pub covered_area: f32,
-}
-
-impl Units {
-    pub fn new(picture: &Picture, proposals: &[Proposal]) -> Self {
-        let units: Vec<Proposal> =
-            proposals.iter().filter(|unit| unit.closure > 0.87 && unit.solidity > 0.955).cloned().collect();
-        let nearby = Nearby::of(picture, units.iter().map(|unit| &unit.shape));
-        let mut all = Self { nearby, units, typical_area: 0.0, covered_area: 0.0 };
-        let is_single: Vec<bool> = all.units.par_iter().map(|unit| !all.fill(unit)).collect();
-        let is_outermost = |&(index, unit): &(usize, &Proposal)| {
-            let holds =
-                |other: &Proposal| other.cells.len() > unit.cells.len() && 2 * unit.shared(other) > unit.cells.len();
-            is_single[index]
-                && !all.nearby.around(&unit.shape).into_iter().any(|other| is_single[other] && holds(&all.units[other]))
-        };
-        let areas: Vec<f32> =
-            all.units.iter().enumerate().filter(is_outermost).map(|(_, unit)| unit.shape.area).collect();
-        (all.typical_area, all.covered_area) = (typical_area(areas.iter().copied()), areas.iter().sum());
-        all
-    }
-
-    /// Whether an outline with necks is filled by units of one size and shape, as touching sweets are.
-    pub fn fill(&self, whole: &Proposal) -> bool {
-        let around = || self.nearby.around(&whole.shape).into_iter().map(|index| &self.units[index]);
-        let is_inside = |part: &&Proposal| {
-            part.cells.len() * 10 < whole.cells.len() * 7 && part.shared(whole) * 10 > part.cells.len() * 8
-        };
-        // An outline that was grown from a hull has hardly any neck left, so discs count whatever it looks like.
-        let has_necks = whole.solidity < if whole.source == Source::Outline { 0.978 } else { 0.955 };
-        let inside: Vec<&Proposal> =
-            around().filter(|part| has_necks || part.shape.is_round()).filter(is_inside).collect();
-        inside.iter().take(3).any(|first| is_clump(whole, first, &inside))
-    }
-}
-
-fn is_clump(whole: &Proposal, first: &Proposal, inside: &[&Proposal]) -> bool {
-    let mut parts: Vec<&Proposal> = Vec::new();
-    for &part in inside {
-        let is_like = (part.shape.area / first.shape.area).ln().abs() < 0.3
-            && (part.shape.radius / first.shape.radius).ln().abs() < 0.15;
-        if is_like && parts.iter().all(|other| part.shared(other) * 5 < part.cells.len()) {
-            parts.push(part);
-        }
-    }
-    parts.len() > 1 && parts.iter().map(|part| part.shared(whole)).sum::<usize>() * 100 > whole.cells.len() * 70
 }

@@ -44,17 +44,15 @@ fn is_margin(picture: &Picture, space: &Region) -> bool {
     space.border_contact(&picture.cover) == 0 && mask.area() * 10 > before * 12
 }
 
-/// Convex pieces of the things, and of the patches that edges of several strengths enclose.
-pub fn pieces(picture: &Picture, cuts: usize) -> Vec<Shape> {
-    let things = picture.cover.map(|cover| cover == Cover::Thing);
+/// Convex pieces of the things, and of the patches that edges of several strengths enclose, `within` a mask.
+pub fn pieces(picture: &Picture, within: &Mask, cuts: usize) -> Vec<Shape> {
+    let things = picture.cover.zip(within, |cover, within| within & (cover == Cover::Thing));
     let masks = |index: usize| match index {
         0 => things.clone(),
         1 => things.zip(&picture.salience, |thing, salience| thing & (salience > 0.6)),
         _ => {
             let limit = picture.edge_floor * 1.6 * 2.2f32.powi(index as i32 - 2);
-            picture.cover.zip(&picture.full().edge, |cover, edge| {
-                (cover != Cover::Ground) & (edge.length_squared() < limit * limit)
-            })
+            within.zip(&picture.full().edge, |within, edge| within & (edge.length_squared() < limit * limit))
         }
     };
     (0..cuts)
