@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
+use crate::dataset::file_name;
 use crate::names::normal_name;
-use crate::syntax::Source;
+use crate::syntax::{Source, checked_name};
 use crate::{Annotation, Dataset, Error, Format, Image, Rect, image_key};
 
 /// The content of one file, or of several after [`append`](Self::append).
@@ -72,9 +73,9 @@ impl<'a> Builder<'a> {
 
     /// Records what a one-image file calls its image. That name often goes stale when files are renamed.
     pub fn set_inner_name(&mut self, inner: &str) {
-        let Ok(inner) = self.source.name(inner) else { return };
+        let Ok(inner) = checked_name(inner, "image's name") else { return };
         let image = self.image();
-        let file = inner.rsplit(['/', '\\']).next().unwrap_or(&inner);
+        let file = file_name(&inner);
         if image.name == image.key() {
             image.name += &file[image_key(file).len()..];
         }
@@ -84,7 +85,7 @@ impl<'a> Builder<'a> {
     /// Starts an image, even if there is one of that name already.
     pub fn start_image(&mut self, name: &str) -> Result<&mut Image, String> {
         self.current = self.part.dataset.images.len();
-        self.part.dataset.images.push(Image::new(self.source.name(name)?));
+        self.part.dataset.images.push(Image::new(checked_name(name, "image's name")?));
         Ok(self.image())
     }
 
@@ -115,7 +116,7 @@ impl<'a> Builder<'a> {
         let dataset = &mut self.part.dataset;
         let class = match dataset.classes.find(class) {
             Some(known) => known,
-            None => dataset.classes.index(&self.source.name(class)?),
+            None => dataset.classes.index(&checked_name(class, "class")?),
         };
         if confidence.is_none() && dataset.first_unranked.is_none() {
             dataset.first_unranked = Some((self.source.path.into(), self.source.line(place)));

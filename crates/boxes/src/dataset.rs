@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::limits::MAX_BOXES_AN_IMAGE;
@@ -98,11 +99,16 @@ pub fn image_key(name: &str) -> &str {
         "jpg", "png", "jpeg", "ppm", "pgm", "pbm", "pnm", "pam", "bmp", "dib", "tif", "tiff", "webp", "gif", "jpe",
         "jfif", "jp2", "jxl", "mpo", "heic", "heif", "avif", "tga", "exr", "pfm", "dng", "dcm", "dicom", "svs", "npy",
     ];
-    let file = name.rsplit(['/', '\\']).next().unwrap_or(name);
+    let file = file_name(name);
     match file.rsplit_once('.') {
         Some((stem, extension)) if EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension)) => stem,
         _ => file,
     }
+}
+
+/// A name without its folders, whichever system wrote it.
+pub(crate) fn file_name(name: &str) -> &str {
+    &name[memchr::memrchr2(b'/', b'\\', name.as_bytes()).map_or(0, |slash| slash + 1)..]
 }
 
 /// The classes of a data set, numbered in the order in which they were met.
@@ -208,7 +214,7 @@ impl Dataset {
 
     /// Refuses a box without a confidence, naming what needs one.
     pub fn require_confidences(&self, needed_by: &str) -> Result<(), Error> {
-        if self.boxes().all(|annotation| annotation.confidence.is_some()) {
+        if self.images.par_iter().all(|image| image.boxes.iter().all(|annotation| annotation.confidence.is_some())) {
             return Ok(());
         }
         let message = format!("a box has no confidence, which {needed_by} ranks the results by");

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::Error;
-use crate::syntax::{Source, has_extension};
+use crate::syntax::{Source, checked_name, has_extension};
 
 /// Without spaces round it, and with accents composed, since macOS stores them apart.
 pub(crate) fn normal_name(name: &str) -> Cow<'_, str> {
@@ -63,7 +63,7 @@ impl Names {
     }
 
     fn parse_lines(source: Source) -> Result<Self, Error> {
-        let checked = |line| source.name(line).map_err(|message| source.fault(line, message));
+        let checked = |line| checked_name(line, "name").map_err(|message| source.fault(line, message));
         source.lines().map(checked).collect()
     }
 

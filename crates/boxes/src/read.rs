@@ -86,7 +86,7 @@ pub fn read_pair(truth: &Path, results: &Path, options: &ReadOptions) -> Result<
 fn read_as_written(path: &Path, role: Role, options: &ReadOptions, truth: &Path) -> Result<Dataset, Error> {
     let (is_folder, mut notes) = (path.is_dir(), Vec::new());
     let files = if is_folder { annotation_files(path, role, &mut notes)? } else { vec![path.into()] };
-    let parse = |file| Source::with_file(file, |source| formats::parse(source, role));
+    let parse = |file| formats::read(file, role);
     // Collected in two steps, so that the error is the first file's whatever the threads do.
     let contents: Vec<_> = files.par_iter().map(|file| parse(file)).collect();
     let contents = contents.into_iter().collect::<Result<_, _>>()?;

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::limits::MAX_IMAGE_SIDE;
-use crate::syntax::Source;
 use crate::syntax::table::{IMAGE_COLUMN, Table};
+use crate::syntax::{Source, checked_name};
 use crate::wording::quoted;
 use crate::{Error, Image};
 
@@ -40,7 +40,7 @@ impl Sizes {
         };
         let mut sizes = Self::default();
         table.for_each_row(|row| {
-            let image = Image::new(source.name(row.text(name))?);
+            let image = Image::new(checked_name(row.text(name), "image's name")?);
             let size = checked_size(Some(row.number(width, "width")?), Some(row.number(height, "height")?))?;
             let size = size.ok_or("the width or the height is 0")?;
             match sizes.listed.insert(image.key().into(), size) {

@@ -6,6 +6,7 @@
 //! The table of costs is never held, since 10,000 boxes on one spot would need 10⁸ entries. A row keeps a
 //! shortlist of its best offers (cost plus price) and the best value that it left out. Prices only rise,
 //! so that value stays a lower bound, and the row is listed again only when a search gets that far.
+//! Identical rows, which would make every search visit all of them, share one *profile* that is entered once.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -14,8 +15,11 @@ use rayon::prelude::*;
 
 /// The length of a first shortlist. It doubles each time that it proves too short.
 const FIRST_SHORTLIST: usize = 32;
+const LONGEST_SHORTLIST: usize = 1024;
 /// About how many offers all shortlists together may grow to.
 const OFFER_BUDGET: usize = 8 << 20;
+/// How many offers the searches may look at in all. Nearly equal costs throughout take cubic time.
+pub const MAX_STEPS: u64 = 3_000_000_000;
 
 /// A column that a row may take.
 #[derive(Debug, Clone, Copy)]
@@ -25,23 +29,33 @@ pub struct Offer {
     pub cost: i64,
 }
 
-/// The column of each row. `list` appends a row's offers, each column at most once.
+/// The column of each row; `None` if finding them takes more than [`MAX_STEPS`].
+///
+/// `rows` has the profile of each, counted from 0. `list` appends a profile's offers, each column at most once.
 pub fn assign(
-    rows: usize,
+    rows: &[usize],
     columns: usize,
     unpaired_cost: i64,
     list: impl Fn(usize, &mut Vec<Offer>) + Sync,
-) -> Vec<Option<usize>> {
+) -> Option<Vec<Option<usize>>> {
     let columns = vec![Column::default(); columns];
-    let first_list = |offers: &mut Vec<Offer>, row| {
+    let first_list = |offers: &mut Vec<Offer>, profile| {
         offers.clear();
-        list(row, offers);
-        Shortlist::pick(row, offers, &columns, FIRST_SHORTLIST)
+        list(profile, offers);
+        Shortlist::pick(offers, &columns, FIRST_SHORTLIST)
     };
-    let shortlists = (0..rows).into_par_iter().with_min_len(256).map_init(Vec::new, first_list).collect();
-    let mut solver = Solver { unpaired_cost, shortlists, taken: vec![None; rows], columns, search: Search::default() };
-    (0..rows).for_each(|row| solver.add_row(row, &list));
-    solver.taken.iter().map(|offer| offer.map(|offer| offer.column)).collect()
+    let profiles = rows.iter().max().map_or(0, |last| last + 1);
+    let shortlists = (0..profiles).into_par_iter().with_min_len(256).map_init(Vec::new, first_list).collect();
+    let search =
+        Search { came_from: vec![(0, 0); columns.len()], entered_for: vec![None; profiles], ..Search::default() };
+    let mut solver = Solver { rows, unpaired_cost, shortlists, taken: vec![None; rows.len()], columns, search };
+    for row in 0..rows.len() {
+        solver.add_row(row, &list);
+        if solver.search.steps > MAX_STEPS {
+            return None;
+        }
+    }
+    Some(solver.taken.iter().map(|offer| offer.map(|offer| offer.column)).collect())
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -65,14 +79,14 @@ struct Shortlist {
 }
 
 impl Shortlist {
-    fn pick(row: usize, offers: &mut [Offer], columns: &[Column], length: usize) -> Self {
+    fn pick(offers: &mut [Offer], columns: &[Column], length: usize) -> Self {
         if offers.len() <= length {
             return Self { offers: offers.into(), floor: None };
         }
-        // Among equals, free columns come first and each row starts elsewhere, or identical boxes would all compete.
+        // Among equals, free columns come first, since they end a search.
         let key = |offer: &Offer| {
             let column = &columns[offer.column];
-            (offer.cost + column.price, column.owner.is_some(), offer.column.wrapping_sub(row))
+            (offer.cost + column.price, column.owner.is_some())
         };
         let (best, next, _) = offers.select_nth_unstable_by_key(length, key);
         Self { offers: best.into(), floor: Some(key(next).0) }
@@ -96,11 +110,15 @@ struct Search {
     came_from: Vec<(usize, i64)>,
     /// The shortest way found to end: its length, its last row, and the free column if that row gets one.
     best_end: (i64, usize, Option<Offer>),
+    /// For each profile, the row whose search entered it last.
+    entered_for: Vec<Option<usize>>,
     offers: Vec<Offer>,
+    steps: u64,
 }
 
 impl Search {
     fn reach(&mut self, row: usize, base: i64, offers: &[Offer], columns: &mut [Column]) {
+        self.steps += offers.len() as u64;
         for &offer in offers {
             let column = &mut columns[offer.column];
             let distance = base + offer.cost + column.price;
@@ -120,7 +138,8 @@ impl Search {
     }
 }
 
-struct Solver {
+struct Solver<'a> {
+    rows: &'a [usize],
     unpaired_cost: i64,
     shortlists: Vec<Shortlist>,
     taken: Vec<Option<Offer>>,
@@ -128,12 +147,11 @@ struct Solver {
     search: Search,
 }
 
-impl Solver {
+impl Solver<'_> {
     fn add_row(&mut self, root: usize, list: &impl Fn(usize, &mut Vec<Offer>)) {
-        self.search.came_from.resize(self.columns.len(), (0, 0));
         self.search.queue.clear();
         self.search.best_end = (i64::MAX, root, None);
-        self.enter(root, 0);
+        self.enter(root, root, 0);
         while let Some(Reverse((distance, step))) =
             self.search.queue.pop().filter(|next| next.0.0 < self.search.best_end.0)
         {
@@ -143,7 +161,7 @@ impl Solver {
                     let column = self.columns[index];
                     let owner = column.owner.expect("only owned columns are queued") as usize;
                     let held = self.taken[owner].expect("an owner holds its column");
-                    self.enter(owner, distance - held.cost - column.price);
+                    self.enter(root, owner, distance - held.cost - column.price);
                 }
                 Step::Column(_) => {}
             }
@@ -151,8 +169,12 @@ impl Solver {
         self.augment();
     }
 
-    fn enter(&mut self, row: usize, base: i64) {
-        let (search, shortlist) = (&mut self.search, &self.shortlists[row]);
+    fn enter(&mut self, root: usize, row: usize, base: i64) {
+        let (search, shortlist) = (&mut self.search, &self.shortlists[self.rows[row]]);
+        // Rows of one profile hold offers of one value, so a later one leads nowhere sooner.
+        if search.entered_for[self.rows[row]].replace(root) == Some(root) {
+            return;
+        }
         if base + self.unpaired_cost < search.best_end.0 {
             search.best_end = (base + self.unpaired_cost, row, None);
         }
@@ -163,10 +185,11 @@ impl Solver {
     fn relist(&mut self, row: usize, base: i64, list: &impl Fn(usize, &mut Vec<Offer>)) {
         let mut offers = std::mem::take(&mut self.search.offers);
         offers.clear();
-        list(row, &mut offers);
-        let longest = (OFFER_BUDGET / self.taken.len()).max(FIRST_SHORTLIST);
-        let length = (2 * self.shortlists[row].offers.len()).min(longest);
-        self.shortlists[row] = Shortlist::pick(row, &mut offers, &self.columns, length);
+        let profile = self.rows[row];
+        list(profile, &mut offers);
+        let longest = (OFFER_BUDGET / self.shortlists.len()).clamp(FIRST_SHORTLIST, LONGEST_SHORTLIST);
+        let length = (2 * self.shortlists[profile].offers.len()).min(longest);
+        self.shortlists[profile] = Shortlist::pick(&mut offers, &self.columns, length);
         self.search.reach(row, base, &offers, &mut self.columns);
         self.search.offers = offers;
     }
@@ -204,7 +227,9 @@ mod tests {
                 table[row].iter().enumerate().filter_map(|(column, &cost)| Some(Offer { column, cost: cost? })),
             );
         };
-        let columns = assign(table.len(), table[0].len(), unpaired, list);
+        let profiles: Vec<usize> =
+            table.iter().map(|row| table.iter().position(|other| other == row).unwrap()).collect();
+        let columns = assign(&profiles, table[0].len(), unpaired, list).unwrap();
         let mut used: Vec<_> = columns.iter().flatten().collect();
         used.sort();
         assert!(used.windows(2).all(|pair| pair[0] != pair[1]));
@@ -224,7 +249,8 @@ mod tests {
         #[test]
         fn agrees_with_brute_force(
             table in (1..7usize).prop_flat_map(|columns| {
-                prop::collection::vec(prop::collection::vec(prop::option::of(0..20i64), columns), 1..7)
+                let rows = prop::collection::vec(prop::collection::vec(prop::option::of(0..20i64), columns), 5);
+                (rows, prop::collection::vec(0..5usize, 1..7)).prop_map(|(rows, picks)| picks.iter().map(|&pick| rows[pick].clone()).collect::<Table>())
             }),
             unpaired in prop_oneof![Just(12), Just(1000)],
         ) {

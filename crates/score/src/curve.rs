@@ -160,6 +160,10 @@ impl Curve {
         })
     }
 
+    fn kept(&self, confidence: f64) -> usize {
+        self.confidences.partition_point(|&other| other >= confidence)
+    }
+
     /// This class alone at a confidence.
     pub fn cut(&self, confidence: f64) -> Cut {
         Cut::at(&[self], confidence)
@@ -175,7 +179,7 @@ impl Cut {
     pub(crate) fn at(curves: &[&Curve], confidence: f64) -> Self {
         let (mut hits, mut kept, mut truths) = (0, 0, 0);
         for curve in curves {
-            let count = curve.confidences.partition_point(|&other| other >= confidence);
+            let count = curve.kept(confidence);
             hits += curve.hits.ranks.partition_point(|&rank| rank as usize <= count);
             kept += count;
             truths += curve.truths();
@@ -190,19 +194,24 @@ impl Cut {
         let mut cuts: Vec<f64> = curves.iter().flat_map::<Vec<f64>, _>(of_hits).collect();
         cuts.sort_unstable_by(|a, b| b.total_cmp(a));
 
+        // A cut that keeps so many detections that even all hits would not lift it to the middle one's F1 is out.
+        let (all_hits, to_beat) = (cuts.len(), Self::at(curves, *cuts.get(cuts.len() / 2)?).f1);
+        let truths = curves.iter().map(|curve| curve.truths()).sum();
+        let kept_at = |cut: f64| curves.iter().map(|curve| curve.kept(cut)).sum::<usize>();
+        cuts.truncate(cuts.partition_point(|&cut| share(2 * all_hits, kept_at(cut) + truths) >= to_beat));
+
         // How many detections each cut keeps that the one before it does not.
-        let mut gained = vec![0; cuts.len() + 1];
+        let mut gained = vec![0; cuts.len()];
         for curve in curves {
             let mut first = 0;
-            for &confidence in &curve.confidences {
-                if cuts.get(first).is_some_and(|&cut| cut > confidence) {
+            for &confidence in &curve.confidences[..curve.kept(*cuts.last()?)] {
+                if cuts[first] > confidence {
                     first += cuts[first..].partition_point(|&cut| cut > confidence);
                 }
                 gained[first] += 1;
             }
         }
 
-        let truths = curves.iter().map(|curve| curve.truths()).sum();
         let (mut kept, mut best) = (0, None::<Self>);
         for (index, &confidence) in cuts.iter().enumerate() {
             kept += gained[index];

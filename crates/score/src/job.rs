@@ -6,7 +6,8 @@ use std::sync::Arc;
 use alcon_boxes::{Annotation, Classes, Dataset, Format};
 use rustc_hash::FxHashMap;
 
-use crate::{ImageScore, Metric, Options, ScoredBox, Verdict};
+use crate::assignment::MAX_STEPS;
+use crate::{Error, ImageScore, Metric, Options, ScoredBox, Verdict};
 
 pub struct Job<'a> {
     pub metric: Metric,
@@ -57,6 +58,16 @@ pub struct Pair<'a> {
     pub results: &'a [Annotation],
     /// What each label stands for in this image, under `--match-labels`.
     pub labels: FxHashMap<u32, Standing>,
+}
+
+impl Pair<'_> {
+    /// The error for an assignment that ran out of steps.
+    pub fn too_entangled(&self) -> Error {
+        Error::Limit(format!(
+            "in {:?} too many boxes fit one another about equally: pairing them passed the limit of {MAX_STEPS} steps",
+            self.name
+        ))
+    }
 }
 
 /// The class under which a result is ranked.

@@ -23,8 +23,10 @@ pub struct Columns {
 impl Columns {
     pub fn find(header: &Header) -> Option<Self> {
         let near: [&[&str]; 2] = [&["xmin", "x1", "left", "x"], &["ymin", "y1", "top", "y"]];
-        let corners = header.all([near[0], near[1], &["xmax", "x2", "right"], &["ymax", "y2", "bottom"]]);
-        let sized = header.all([near[0], near[1], &["w", "width"], &["h", "height"]]);
+        let far: [&[&str]; 2] = [&["xmax", "x2", "right"], &["ymax", "y2", "bottom"]];
+        let corners = header.all([near[0], near[1], far[0], far[1]]);
+        let has_no_far_corner = header.find(&far.concat()).is_none();
+        let sized = header.all([near[0], near[1], &["w", "width"], &["h", "height"]]).filter(|_| has_no_far_corner);
         // Beside corners, a bare `width` is the image's, as in TensorFlow's tables.
         let size = [["imagewidth", "width"], ["imageheight", "height"]];
         let image = header.find(IMAGE_COLUMN)?;
@@ -62,7 +64,7 @@ impl Columns {
                 row.optional_number(self.size[1], "height")?,
             )?;
         }
-        if row.text(self.class).is_empty() && self.numbers.iter().all(|&column| row.text(column).is_empty()) {
+        if row.text(self.class).is_empty() && self.numbers.iter().all(|&column| row.is_blank(column)) {
             return Ok(());
         }
         let rect = match self.are_corners {

@@ -1,12 +1,11 @@
 //! The JSON lines of `detect` and `find`. Other detectors imitate them, so only `label` and `box` are required.
 
 use serde::Deserialize;
-use serde_json::value::RawValue;
 
 use crate::builder::{Builder, Part};
 use crate::sizes::checked_size;
 use crate::syntax::Source;
-use crate::syntax::json::{self, Number, Text};
+use crate::syntax::json::{self, Number, Text, Written};
 use crate::{Error, Format, Pose, Rect, counted, listed};
 
 #[derive(Deserialize)]
@@ -22,16 +21,16 @@ struct Line<'a> {
 #[derive(Deserialize)]
 struct Found<'a> {
     #[serde(borrow)]
-    label: &'a RawValue,
+    label: Written<'a>,
     name: Option<Text<'a>>,
     representative: Option<Number>,
     #[serde(rename = "box")]
     corners: [Number; 4],
     confidence: Option<Number>,
-    center: Option<[f64; 2]>,
-    angle: Option<f64>,
-    visible: Option<f64>,
-    scale: Option<f64>,
+    center: Option<[Number; 2]>,
+    angle: Option<Number>,
+    visible: Option<Number>,
+    scale: Option<Number>,
 }
 
 pub fn parse(source: Source) -> Result<Part, Error> {
@@ -62,9 +61,9 @@ pub fn parse(source: Source) -> Result<Part, Error> {
 
 fn add_objects(builder: &mut Builder, objects: &[Found]) -> Result<(), Error> {
     for found in objects {
-        let place = found.label.get();
+        let place = found.label.0;
         builder.at(place, |builder| {
-            let label = json::scalar_text(found.label).ok_or("expected a number for `label`")?;
+            let label = found.label.text().ok_or("expected a number for `label`")?;
             builder.part.dataset.has_arbitrary_labels &= found.name.is_none();
             let class = found.name.as_ref().map_or(&label, |name| &name.0);
             let rect = Rect::from_corners(found.corners.map(|corner| corner.0));
@@ -74,7 +73,12 @@ fn add_objects(builder: &mut Builder, objects: &[Found]) -> Result<(), Error> {
         })?;
     }
     let pose = |found: &Found| {
-        Some(Pose { center: found.center?, angle: found.angle?, visible: found.visible?, scale: found.scale })
+        Some(Pose {
+            center: found.center?.map(|at| at.0),
+            angle: found.angle?.0,
+            visible: found.visible?.0,
+            scale: Number::value(found.scale),
+        })
     };
     builder.image().poses = objects.iter().map(pose).collect::<Option<_>>().unwrap_or_default();
     Ok(())

@@ -1,12 +1,11 @@
 //! LabelMe JSON, a file an image.
 
 use serde::Deserialize;
-use serde_json::value::RawValue;
 
 use crate::builder::{Builder, Part};
 use crate::sizes::checked_size;
 use crate::syntax::Source;
-use crate::syntax::json::{self, Number, Text};
+use crate::syntax::json::{self, Number, Text, Written};
 use crate::{Error, Format, Rect};
 
 #[derive(Deserialize)]
@@ -22,7 +21,7 @@ struct Document<'a> {
 #[derive(Deserialize)]
 struct Shape<'a> {
     #[serde(borrow)]
-    label: &'a RawValue,
+    label: Written<'a>,
     /// Early versions knew only polygons, and wrote no type.
     shape_type: Option<Text<'a>>,
     points: Vec<[Number; 2]>,
@@ -37,10 +36,10 @@ pub fn parse(source: Source) -> Result<Part, Error> {
     let size = checked_size(Number::value(document.image_width), Number::value(document.image_height));
     builder.image().size = size.map_err(|message| Error::invalid(source.path, message))?;
     for shape in document.shapes {
-        let place = shape.label.get();
-        builder.at(place, |builder| match shape.shape_type.as_ref().map_or("polygon", |name| &name.0) {
+        let (place, kind) = (shape.label.0, shape.shape_type.as_ref().map_or("polygon".into(), Text::keyword));
+        builder.at(place, |builder| match kind.as_str() {
             "rectangle" | "polygon" => {
-                let label = json::scalar_text(shape.label).ok_or("expected text for `label`")?;
+                let label = shape.label.text().ok_or("expected text for `label`")?;
                 let rect = Rect::enclosing(shape.points.iter().map(|[x, y]| [x.0, y.0]));
                 let rect = rect.filter(|_| shape.points.len() > 1).ok_or("the shape has fewer than two points")?;
                 builder.add(place, &label, rect, Number::value(shape.score)).map(drop)

@@ -13,6 +13,8 @@ mod via;
 pub mod voc;
 pub mod yolo;
 
+use std::path::Path;
+
 use crate::builder::Part;
 use crate::syntax::table::Table;
 use crate::syntax::xml::Xml;
@@ -23,11 +25,17 @@ use crate::{Error, Role};
 /// The class of a box that has none.
 const DEFAULT_CLASS: &str = "object";
 
-#[expect(clippy::large_enum_variant, reason = "there is one a file")]
 pub enum Content {
     Part(Part),
     /// Text lines, whose meaning only the whole folder settles.
     Text(text::Sheet),
+}
+
+pub fn read(path: &Path, role: Role) -> Result<Content, Error> {
+    match coco::read_long_list(path) {
+        Some(part) => Ok(Content::Part(part)),
+        None => Source::with_file(path, |source| parse(source, role)),
+    }
 }
 
 pub fn parse(source: Source, role: Role) -> Result<Content, Error> {
@@ -35,6 +43,10 @@ pub fn parse(source: Source, role: Role) -> Result<Content, Error> {
     // A class in a text file may start with a bracket too.
     let may_be_text = has_extension(source.path, &["txt"]) && text::has_a_box_first(source);
     let part = match start.chars().next() {
+        // Only in a text folder does an empty file say that there is nothing. Elsewhere an export has failed.
+        None if role != Role::Results && !has_extension(source.path, &["txt"]) => {
+            Err(Error::invalid(source.path, "the file is empty"))
+        }
         None => return text::parse(source).map(Content::Text),
         Some('<') if !may_be_text => parse_xml(source),
         Some('[') if !may_be_text => coco::parse_list(source),

@@ -25,6 +25,9 @@ pub fn parse(source: Source, role: Role) -> Result<Part, Error> {
             let confidence = if width == 6 { "confidence " } else { "" };
             return Err(format!("expected `image {confidence}x y w h` with tabs between, found {}", row.shown()));
         }
+        if row.text(0).eq_ignore_ascii_case("total") {
+            return Err("expected an image's name, found a row of totals".into());
+        }
         let rect = row.numbers(std::array::from_fn(|index| width - 4 + index), ["x", "y", "w", "h"])?;
         let confidence = (width == 6).then(|| row.number(1, "confidence")).transpose()?;
         builder.select_image(row.text(0))?;

@@ -3,16 +3,15 @@
 use std::borrow::Cow;
 
 use serde::Deserialize;
-use serde_json::value::RawValue;
 
 use super::DEFAULT_CLASS;
 use crate::builder::{Builder, Part};
-use crate::syntax::json::{self, Members, Number, Text};
+use crate::syntax::json::{self, Members, Number, Text, Written};
 use crate::syntax::table::{Header, Table};
 use crate::syntax::{Source, number};
 use crate::{Error, Format, Rect, Role};
 
-type Attributes<'a> = Members<'a, &'a RawValue>;
+type Attributes<'a> = Members<'a, Written<'a>>;
 
 #[derive(Deserialize)]
 struct Project<'a> {
@@ -24,7 +23,7 @@ struct Project<'a> {
 #[serde(expecting = "an image's entry")]
 struct Entry<'a> {
     #[serde(borrow)]
-    filename: &'a RawValue,
+    filename: Written<'a>,
     #[serde(default)]
     regions: Members<'a, Option<Region<'a>>>,
 }
@@ -32,12 +31,13 @@ struct Entry<'a> {
 #[derive(Deserialize)]
 struct Region<'a> {
     #[serde(borrow)]
-    shape_attributes: &'a RawValue,
+    shape_attributes: Written<'a>,
     #[serde(default)]
     region_attributes: Attributes<'a>,
 }
 
 #[derive(Deserialize)]
+#[serde(expecting = "a shape")]
 struct Shape<'a> {
     #[serde(borrow)]
     name: Option<Text<'a>>,
@@ -72,10 +72,10 @@ pub fn parse_export(source: Source, role: Role) -> Result<Part, Error> {
 fn parse_entries(source: Source, entries: Members<Entry>, role: Role) -> Result<Part, Error> {
     let mut builder = Builder::new(source, Format::Via);
     for (_, entry) in entries.0 {
-        let name = json::scalar_text(entry.filename).unwrap_or_default();
-        builder.at(entry.filename.get(), |builder| builder.start_image(&name).map(drop))?;
+        let name = entry.filename.text().unwrap_or_default();
+        builder.at(entry.filename.0, |builder| builder.start_image(&name).map(drop))?;
         for region in entry.regions.0.into_iter().filter_map(|(_, region)| region) {
-            let place = region.shape_attributes.get();
+            let place = region.shape_attributes.0;
             let shape = json::parse(source, place)?;
             builder.at(place, |builder| add_region(builder, place, &shape, &region.region_attributes, role))?;
         }
@@ -117,7 +117,8 @@ fn add_region(
     role: Role,
 ) -> Result<(), String> {
     let (xs, ys) = (&shape.all_points_x, &shape.all_points_y);
-    let rect = match (shape.name.as_ref().map(|name| &*name.0), [shape.x, shape.y, shape.width, shape.height]) {
+    let rect = match (shape.name.as_ref().map(Text::keyword).as_deref(), [shape.x, shape.y, shape.width, shape.height])
+    {
         (Some("rect"), [Some(x), Some(y), Some(width), Some(height)]) => Rect::from_xywh([x.0, y.0, width.0, height.0]),
         (Some("rect"), _) => return Err("expected `x`, `y`, `width` and `height` in a rect".into()),
         (Some("polygon"), _) => Rect::enclosing(xs.iter().zip(ys).map(|(x, y)| [x.0, y.0]))
@@ -142,12 +143,12 @@ fn add_region(
 }
 
 /// A checkbox attribute is a map of the ticked options.
-fn attribute_text(value: &RawValue) -> Cow<'_, str> {
-    json::scalar_text(value).unwrap_or_else(|| match serde_json::from_str::<Members<bool>>(value.get()) {
+fn attribute_text(value: Written<'_>) -> Cow<'_, str> {
+    value.text().unwrap_or_else(|| match serde_json::from_str::<Members<bool>>(value.0) {
         Ok(options) => {
             let ticked = options.0.into_iter().filter_map(|(option, is_ticked)| is_ticked.then_some(option));
             ticked.collect::<Vec<_>>().join(", ").into()
         }
-        Err(_) => value.get().into(),
+        Err(_) => value.0.into(),
     })
 }

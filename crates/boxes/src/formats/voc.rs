@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Write;
 
 use crate::builder::{Builder, Part};
+use crate::dataset::file_name;
 use crate::sizes::checked_size;
 use crate::syntax::xml::{Element, Xml, content};
 use crate::syntax::{flag, number, optional_number};
@@ -67,7 +68,7 @@ fn numbers<const N: usize>(xml: &mut Xml, names: [&str; N]) -> Result<[Option<f6
 }
 
 pub fn write(image: &Image, classes: &[String]) -> String {
-    let file = image.name.rsplit(['/', '\\']).next().unwrap_or_default();
+    let file = file_name(&image.name);
     let mut text = format!("<annotation>\n  <filename>{}</filename>\n", content(file));
     if let Some((width, height)) = image.size {
         let _ = writeln!(text, "  <size><width>{width}</width><height>{height}</height><depth>3</depth></size>");

@@ -34,12 +34,24 @@ pub fn reason(error: &serde_json::Error) -> String {
     if error.is_data() { reason.into() } else { format!("not valid JSON: {reason}") }
 }
 
-/// A string or a number as text; `None` for anything else.
-pub fn scalar_text(value: &RawValue) -> Option<Cow<'_, str>> {
-    match value.get().as_bytes().first()? {
-        b'"' => serde_json::from_str::<Text>(value.get()).ok().map(|text| text.0),
-        b'-' | b'0'..=b'9' => Some(value.get().into()),
-        _ => None,
+/// A value as it was written, which is also its place in the source.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Written<'a>(pub &'a str);
+
+impl<'a> Written<'a> {
+    /// A string or a number as text; `None` for anything else.
+    pub fn text(self) -> Option<Cow<'a, str>> {
+        match self.0.as_bytes().first()? {
+            b'"' => serde_json::from_str::<Text>(self.0).ok().map(|text| text.0),
+            b'-' | b'0'..=b'9' => Some(self.0.into()),
+            _ => None,
+        }
+    }
+}
+
+impl<'de: 'a, 'a> Deserialize<'de> for Written<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        <&RawValue>::deserialize(deserializer).map(|raw| Self(raw.get()))
     }
 }
 
@@ -77,8 +89,15 @@ pub fn find_key<T>(text: &str, recognise: impl Fn(&str) -> Option<T>) -> Option<
 #[serde(transparent)]
 pub struct Text<'a>(#[serde(borrow)] pub Cow<'a, str>);
 
+impl Text<'_> {
+    /// In lower case and without spaces round it.
+    pub fn keyword(&self) -> String {
+        self.0.trim().to_ascii_lowercase()
+    }
+}
+
 /// A finite number, perhaps in quotes. `true` is 1.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Number(pub f64);
 
 impl Number {

@@ -27,7 +27,7 @@ impl<'a> Source<'a> {
         Self::with_bytes(path, &bytes, parse)
     }
 
-    /// The bytes are UTF-8 unless a byte-order mark says UTF-16. Bad ones matter only in a [name](Self::name).
+    /// The bytes are UTF-8 unless a byte-order mark says UTF-16. Bad ones matter only in a [name](checked_name).
     pub fn with_bytes<T>(
         path: &Path,
         bytes: &[u8],
@@ -64,14 +64,14 @@ impl<'a> Source<'a> {
     pub fn fault(self, place: &str, message: impl Into<String>) -> Error {
         Error::at(self.path, self.line(place), message)
     }
+}
 
-    /// The name of a class or an image, as it is compared.
-    pub fn name(self, name: &str) -> Result<Cow<'_, str>, String> {
-        match normal_name(name) {
-            name if name.is_empty() => Err("a name is empty".into()),
-            name if name.contains('\u{fffd}') => Err(format!("{} is not UTF-8; save the file as UTF-8", quoted(&name))),
-            name => Ok(name),
-        }
+/// The name of a class or an image, as it is compared.
+pub fn checked_name<'a>(name: &'a str, what: &str) -> Result<Cow<'a, str>, String> {
+    match normal_name(name) {
+        name if name.is_empty() => Err(format!("the {what} is empty")),
+        name if name.contains('\u{fffd}') => Err(format!("{} is not UTF-8; save the file as UTF-8", quoted(&name))),
+        name => Ok(name),
     }
 }
 

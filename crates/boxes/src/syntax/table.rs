@@ -119,6 +119,11 @@ impl<'a> Row<'a> {
         from_spreadsheet_text(column.into().and_then(|column| self.cells.get(column)).unwrap_or_default().trim())
     }
 
+    /// The row has this cell, and it is empty.
+    pub fn is_blank(self, column: usize) -> bool {
+        self.cells.get(column).is_some_and(|cell| cell.trim().is_empty())
+    }
+
     pub fn number(self, column: usize, field: &str) -> Result<f64, String> {
         number(self.text(column), field)
     }

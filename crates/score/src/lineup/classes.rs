@@ -1,6 +1,9 @@
 //! Which class of the results is which of the truth.
 
+use std::sync::OnceLock;
+
 use alcon_boxes::{Dataset, counted, listed};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::Error;
@@ -49,7 +52,7 @@ pub fn pair_up(job: &mut Job, truth: &Dataset, results: &Dataset) -> Result<(), 
         };
         return Err(Error::Mismatch(format!(
             "no classes match: the truth has {truths}, the results have {}; --names gives names to numbered \
-             classes, and --ignore-classes drops classes",
+             classes, --match-labels assigns labels to classes, and --ignore-classes drops them",
             names(results, &found)
         )));
     }
@@ -72,7 +75,11 @@ pub fn pair_up(job: &mut Job, truth: &Dataset, results: &Dataset) -> Result<(), 
 
 /// The classes that have a box.
 fn used_classes(dataset: &Dataset) -> Vec<u32> {
-    let mut is_used = vec![false; dataset.classes.names().len()];
-    dataset.boxes().for_each(|annotation| is_used[annotation.class as usize] = true);
-    (0..).zip(is_used).filter_map(|(class, is_used)| is_used.then_some(class)).collect()
+    let is_used: Vec<_> = dataset.classes.names().iter().map(|_| OnceLock::new()).collect();
+    dataset
+        .images
+        .par_iter()
+        .flat_map_iter(|image| &image.boxes)
+        .for_each(|one| *is_used[one.class as usize].get_or_init(|| ()));
+    (0..).zip(is_used).filter_map(|(class, is_used)| is_used.get().map(|()| class)).collect()
 }

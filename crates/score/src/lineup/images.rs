@@ -34,6 +34,10 @@ pub fn pair_up<'a>(
             None => strays.push(image),
         }
     }
+    if results.is_single_image && results.boxes().next().is_none() {
+        // An empty file is named after no image.
+        strays.clear();
+    }
     if strays.len() == results.images.len() && !strays.is_empty() {
         let shown = if results.images_are_unnamed || truth.images_are_unnamed { id } else { Image::key };
         let [truths, results] = [truth, results].map(|side| listed(side.images.iter().take(3).map(shown)));
@@ -111,7 +115,7 @@ fn report(
     notes: &mut Vec<String>,
 ) {
     let missing: Vec<_> = sides.iter().filter(|(image, found)| found.is_none() && !image.boxes.is_empty()).collect();
-    if !missing.is_empty() && !results.images.is_empty() {
+    if !missing.is_empty() && results.boxes().next().is_some() {
         let (count, names) = (missing.len(), listed(missing.iter().map(|(image, _)| image.key())));
         notes.push(format!("no results for {count} of the truth's {}: {names}", counted(sides.len(), "image")));
     }

@@ -38,7 +38,7 @@ pub fn line_up<'a>(truth: &'a Dataset, results: &'a Dataset, options: &'a Option
         ClassRule::ByName => classes::pair_up(&mut job, truth, results)?,
         ClassRule::MatchLabels => {
             classes::take_from_truth(&mut job, truth);
-            labels::assign_in_each_image(&mut job);
+            labels::assign_in_each_image(&mut job)?;
         }
     }
     Ok(job)

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 
 use alcon_boxes::{Annotation, Rect, counted, listed, natural_order};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use crate::assignment::{Offer, assign};
 use crate::curve::{mean, share};
@@ -30,7 +31,8 @@ pub fn measure(job: &Job) -> Result<Score, Error> {
             job.metric
         )));
     }
-    let images: Vec<ImageScore> = job.images.par_iter().map(|pair| score_image(job, pair)).collect();
+    let images: Vec<_> = job.images.par_iter().map(|pair| score_image(job, pair)).collect();
+    let images = images.into_iter().collect::<Result<Vec<_>, _>>()?;
     let value = mean(images.iter().filter_map(|image| image.value)).unwrap_or_default();
     let junk = images.iter().flat_map(|image| &image.results).filter(|result| result.partner.is_none()).count();
     let counted_right = images.iter().filter(|image| image.count_is_right == Some(true)).count();
@@ -76,9 +78,9 @@ struct Kind {
     f: f64,
 }
 
-fn score_image(job: &Job, pair: &Pair) -> ImageScore {
+fn score_image(job: &Job, pair: &Pair) -> Result<ImageScore, Error> {
     let is_kit = job.metric == Metric::AlconKit;
-    let partners = pair_boxes(pair, is_kit);
+    let partners = pair_boxes(pair, is_kit).ok_or_else(|| pair.too_entangled())?;
     let (mut labels, mut kinds) = (BTreeMap::<u32, Label>::new(), BTreeMap::<u32, Kind>::new());
     pair.truths.iter().for_each(|truth| kinds.entry(truth.class).or_default().objects += 1);
     for (result, partner) in pair.results.iter().zip(&partners) {
@@ -114,12 +116,12 @@ fn score_image(job: &Job, pair: &Pair) -> ImageScore {
     let counts =
         [kinds.values().map(|kind| kind.objects).collect(), labels.values().map(|label| label.boxes).collect()]
             .map(sorted);
-    ImageScore {
+    Ok(ImageScore {
         value: (!pair.truths.is_empty()).then(|| 100.0 * weighted / pair.truths.len() as f64),
         kinds: describe_kinds(job, &kinds, &labels),
         count_is_right: Some(counts[0] == counts[1]),
         ..job.describe(pair, &fates, |_| true)
-    }
+    })
 }
 
 fn describe_kinds(job: &Job, kinds: &BTreeMap<u32, Kind>, labels: &BTreeMap<u32, Label>) -> Vec<KindScore> {
@@ -142,7 +144,7 @@ fn describe_kinds(job: &Job, kinds: &BTreeMap<u32, Kind>, labels: &BTreeMap<u32,
 }
 
 /// For each result, its truth and their IoU: as many pairs as possible, with the least sum of corner errors.
-fn pair_boxes(pair: &Pair, is_strict: bool) -> Vec<Option<(usize, f64)>> {
+fn pair_boxes(pair: &Pair, is_strict: bool) -> Option<Vec<Option<(usize, f64)>>> {
     let shape = |annotation: &Annotation| Shape::new(Rect::from_corners(annotation.rect.corners()), Measure::Plain);
     let [truths, results] = [pair.truths, pair.results].map(|side| side.iter().map(shape).collect::<Vec<_>>());
     let may_pair = |truth: &Shape, result: &Shape| {
@@ -160,21 +162,29 @@ fn pair_boxes(pair: &Pair, is_strict: bool) -> Vec<Option<(usize, f64)>> {
     let rows_are_truths = truths.len() <= results.len();
     let (rows, columns) = if rows_are_truths { (&truths, &results) } else { (&results, &truths) };
     let neighbours = Neighbours::new(columns);
-    let assigned = assign(rows.len(), columns.len(), UNPAIRED_COST, |row, offers| {
-        let own = &rows[row];
+    let (mut distinct, mut profile_by_corners) = (Vec::new(), FxHashMap::default());
+    let profile = |row: &Shape| {
+        *profile_by_corners.entry(row.corners.map(f64::to_bits)).or_insert_with(|| {
+            distinct.push(*row);
+            distinct.len() - 1
+        })
+    };
+    let profiles: Vec<usize> = rows.iter().map(profile).collect();
+    let assigned = assign(&profiles, columns.len(), UNPAIRED_COST, |profile, offers| {
+        let own = &distinct[profile];
         neighbours.near(own, |column, other| {
             if if rows_are_truths { may_pair(own, other) } else { may_pair(other, own) } {
                 offers.push(Offer { column, cost: (corner_error(own, other) * scale) as i64 });
             }
         });
-    });
+    })?;
 
     let mut partners = vec![None; results.len()];
     for (row, column) in assigned.into_iter().enumerate().filter_map(|(row, column)| Some((row, column?))) {
         let (truth, result) = if rows_are_truths { (row, column) } else { (column, row) };
         partners[result] = Some((truth, truths[truth].iou(&results[result])));
     }
-    partners
+    Some(partners)
 }
 
 /// The distance between the top-left corners plus that between the bottom-right ones.

@@ -1,73 +1,77 @@
-//! The list of annotations, which is nearly all of a COCO file. A bare list is parsed on all cores.
+//! The list of annotations, which is nearly all of a COCO file.
 
 use std::fmt;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::de::{SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
-use serde_json::value::RawValue;
 
-use crate::names::normal_name;
-use crate::syntax::Source;
-use crate::syntax::json::{self, Number};
-use crate::{Annotation, Error, Rect};
+use super::quick;
+use crate::syntax::checked_name;
+use crate::syntax::json::{Number, Written};
+use crate::{Annotation, Rect};
 
-/// Large enough to hide the cost of joining, small enough to keep the cores equally busy.
-const RUN_BYTES: usize = 1 << 20;
-
-#[derive(Deserialize)]
+#[derive(Debug, PartialEq, Deserialize)]
 #[serde(expecting = "a COCO annotation")]
-struct Entry<'a> {
+pub struct Entry<'a> {
     #[serde(borrow)]
-    image_id: &'a RawValue,
-    category_id: &'a RawValue,
-    bbox: [Number; 4],
-    score: Option<Number>,
-    area: Option<Number>,
-    iscrowd: Option<Number>,
-    representative: Option<Number>,
+    pub image_id: Written<'a>,
+    pub category_id: Written<'a>,
+    pub bbox: [Number; 4],
+    pub score: Option<Number>,
+    pub area: Option<Number>,
+    pub iscrowd: Option<Number>,
+    pub representative: Option<Number>,
 }
 
-/// A run of annotations, sorted into images. Ids are still as they were written.
+/// Consecutive annotations, sorted into images.
+#[derive(Default)]
+pub struct Run {
+    /// By id. The class of each box is an index into `categories`.
+    pub images: Vec<(String, Vec<Annotation>)>,
+    /// Their ids.
+    pub categories: Vec<String>,
+}
+
+impl Run {
+    /// Gives each box its class in the whole file, and drops those that have none.
+    pub fn renumber(&mut self, classes: &[Option<u32>]) {
+        for (_, boxes) in &mut self.images {
+            boxes.retain_mut(|one| classes[one.class as usize].map(|class| one.class = class).is_some());
+        }
+    }
+}
+
+/// A [`Run`] in the making.
 #[derive(Default)]
 pub struct Entries<'a> {
-    /// The class of each box is an index into `categories`.
-    pub images: Vec<(&'a RawValue, Vec<Annotation>)>,
-    pub categories: Vec<&'a RawValue>,
+    pub run: Run,
     pub first_unranked: Option<&'a str>,
-    /// The place of the first bad box, and what is wrong with it.
+    /// The place of the first bad entry, and what is wrong with it.
     pub fault: Option<(&'a str, String)>,
     image_by_id: FxHashMap<&'a str, usize>,
     class_by_id: FxHashMap<&'a str, u32>,
 }
 
 impl<'a> Entries<'a> {
-    /// Parses a file that is one list.
-    ///
-    /// It is cut where one object seems to end and the next to begin. The first piece starts at an entry,
-    /// and a piece that parses ends at one, so if all parse then every cut was right.
-    pub fn parse_list(source: Source<'a>) -> Result<Vec<Self>, Error> {
-        let inside = source.text.trim_ascii().strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
-        let runs = inside.and_then(|inside| pieces(inside).into_par_iter().map(Self::parse_run).collect());
-        runs.map_or_else(|| Ok(vec![json::parse(source, source.text)?]), Ok)
-    }
-
     /// Parses entries with commas between.
-    fn parse_run(mut text: &'a str) -> Option<Self> {
-        let mut run = Self::default();
+    pub fn parse_run(mut text: &'a str) -> Option<Self> {
+        let mut entries = Self::default();
         loop {
-            let mut stream = serde_json::Deserializer::from_str(text).into_iter();
-            run.add(stream.next()?.ok()?);
-            match text[stream.byte_offset()..].trim_ascii_start() {
-                "" => return Some(run),
+            let (entry, rest) = quick::entry(text).or_else(|| {
+                let mut stream = serde_json::Deserializer::from_str(text).into_iter();
+                Some((stream.next()?.ok()?, &text[stream.byte_offset()..]))
+            })?;
+            entries.add(entry);
+            match rest.trim_ascii_start() {
+                "" => return Some(entries),
                 rest => text = rest.strip_prefix(',')?,
             }
         }
     }
 
     fn add(&mut self, entry: Entry<'a>) {
-        let place = entry.image_id.get();
+        let place = entry.image_id.0;
         let rect = Rect::from_xywh(entry.bbox.map(|number| number.0));
         if let Err(message) = rect.checked() {
             self.fault.get_or_insert((place, message));
@@ -75,17 +79,21 @@ impl<'a> Entries<'a> {
         if entry.score.is_none() {
             self.first_unranked.get_or_insert(place);
         }
-        let class = *self.class_by_id.entry(entry.category_id.get()).or_insert_with(|| {
-            self.categories.push(entry.category_id);
-            self.categories.len() as u32 - 1
+        let Run { images, categories } = &mut self.run;
+        let mut id = |written: Written<'a>| {
+            id_text(written).unwrap_or_else(|message| self.fault.get_or_insert((written.0, message)).1.clone())
+        };
+        let class = *self.class_by_id.entry(entry.category_id.0).or_insert_with(|| {
+            categories.push(id(entry.category_id));
+            categories.len() as u32 - 1
         });
         let image = *self.image_by_id.entry(place).or_insert_with(|| {
             // Detectors tend to report as many boxes for one image as for the last.
-            let expected = self.images.last().map_or(0, |(_, boxes)| boxes.len());
-            self.images.push((entry.image_id, Vec::with_capacity(expected)));
-            self.images.len() - 1
+            let expected = images.last().map_or(0, |(_, boxes)| boxes.len());
+            images.push((id(entry.image_id), Vec::with_capacity(expected)));
+            images.len() - 1
         });
-        self.images[image].1.push(Annotation {
+        images[image].1.push(Annotation {
             confidence: Number::value(entry.score),
             area: Number::value(entry.area),
             crowd: Number::is_set(entry.iscrowd),
@@ -93,22 +101,6 @@ impl<'a> Entries<'a> {
             ..Annotation::new(rect, class)
         });
     }
-}
-
-/// Cuts at commas that stand between `}` and `{`.
-fn pieces(mut text: &str) -> Vec<&str> {
-    let mut pieces = Vec::new();
-    while let Some(rest) = text.as_bytes().get(RUN_BYTES..) {
-        let mut commas = memchr::memchr_iter(b',', rest).map(|at| at + RUN_BYTES);
-        let is_between = |&at: &usize| {
-            text[..at].trim_ascii_end().ends_with('}') && text[at + 1..].trim_ascii_start().starts_with('{')
-        };
-        let Some(comma) = commas.find(is_between) else { break };
-        pieces.push(&text[..comma]);
-        text = &text[comma + 1..];
-    }
-    pieces.push(text);
-    pieces
 }
 
 impl<'de: 'a, 'a> Deserialize<'de> for Entries<'a> {
@@ -132,12 +124,9 @@ impl<'de: 'a, 'a> Deserialize<'de> for Entries<'a> {
 }
 
 /// An id as text, so that `7`, `7.0` and `"7"` are one.
-pub fn id_text(source: Source, id: &RawValue) -> Result<String, Error> {
-    let written = id.get();
-    let text = json::scalar_text(id).ok_or_else(|| source.fault(written, "expected a number or text as an id"))?;
-    let is_float = !written.starts_with('"') && written.contains(['.', 'e', 'E']);
-    Ok(match written.parse::<f64>() {
-        Ok(number) if is_float => number.to_string(),
-        _ => normal_name(&text).into(),
-    })
+pub fn id_text(id: Written) -> Result<String, String> {
+    let text = id.text().ok_or("expected a number or text as an id")?;
+    let is_float = !id.0.starts_with('"') && id.0.contains(['.', 'e', 'E']);
+    let number = is_float.then(|| id.0.parse::<f64>().ok()).flatten();
+    number.map_or_else(|| Ok(checked_name(&text, "id")?.into()), |number| Ok(number.to_string()))
 }

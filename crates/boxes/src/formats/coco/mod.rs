@@ -1,18 +1,22 @@
 //! COCO JSON: a document with images, categories and annotations, or a bare list of results.
 
 mod entries;
+mod pieces;
+mod quick;
 mod write;
 
+use std::path::Path;
+
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
-use serde_json::value::RawValue;
 
-use self::entries::{Entries, id_text};
+use self::entries::{Entries, Run};
 pub use self::write::write;
 use crate::builder::Part;
 use crate::sizes::checked_size;
-use crate::syntax::Source;
-use crate::syntax::json::{self, Number};
+use crate::syntax::json::{self, Number, Written};
+use crate::syntax::{Source, checked_name};
 use crate::wording::quoted;
 use crate::{Dataset, Error, Format, Image, counted, listed};
 
@@ -27,10 +31,10 @@ struct Document<'a> {
 #[derive(Deserialize)]
 struct ImageEntry<'a> {
     #[serde(borrow)]
-    id: &'a RawValue,
-    file_name: Option<&'a RawValue>,
+    id: Written<'a>,
+    file_name: Option<Written<'a>>,
     /// LVIS names its images only here.
-    coco_url: Option<&'a RawValue>,
+    coco_url: Option<Written<'a>>,
     width: Option<Number>,
     height: Option<Number>,
 }
@@ -38,64 +42,79 @@ struct ImageEntry<'a> {
 #[derive(Deserialize)]
 struct Category<'a> {
     #[serde(borrow)]
-    id: &'a RawValue,
-    name: Option<&'a RawValue>,
+    id: Written<'a>,
+    name: Option<Written<'a>>,
 }
 
 pub fn parse_list(source: Source) -> Result<Part, Error> {
-    assemble(source, &[], &[], Entries::parse_list(source)?)
+    let inside = source.text.trim_ascii().strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+    let entries = inside.and_then(Entries::parse_run).map_or_else(|| json::parse(source, source.text), Ok)?;
+    from_entries(source, &[], &[], entries)
+}
+
+/// The quick way for the usual large file; `None` for any other.
+pub fn read_long_list(path: &Path) -> Option<Part> {
+    assemble(Source { path, text: "" }, &[], &[], pieces::read(path)?).ok()
 }
 
 pub fn parse_document(source: Source) -> Result<Part, Error> {
     let Document { images, categories, annotations } = json::parse(source, source.text)?;
     let annotations =
         annotations.ok_or_else(|| Error::invalid(source.path, "the COCO document has no `annotations`"))?;
-    assemble(source, &images.unwrap_or_default(), &categories.unwrap_or_default(), vec![annotations])
+    from_entries(source, &images.unwrap_or_default(), &categories.unwrap_or_default(), annotations)
+}
+
+fn from_entries(
+    source: Source,
+    images: &[ImageEntry],
+    categories: &[Category],
+    entries: Entries,
+) -> Result<Part, Error> {
+    if let Some((place, message)) = entries.fault {
+        return Err(source.fault(place, message));
+    }
+    let mut part = assemble(source, images, categories, vec![entries.run])?;
+    part.dataset.first_unranked = entries.first_unranked.map(|place| (source.path.into(), source.line(place)));
+    Ok(part)
+}
+
+fn id_text(source: Source, id: Written) -> Result<String, Error> {
+    entries::id_text(id).map_err(|message| source.fault(id.0, message))
 }
 
 /// Where the document lists its images or categories, an annotation of any other is left out, as pycocotools does.
-fn assemble(source: Source, images: &[ImageEntry], categories: &[Category], runs: Vec<Entries>) -> Result<Part, Error> {
-    if let Some((place, message)) = runs.iter().find_map(|run| run.fault.as_ref()) {
-        return Err(source.fault(place, message));
-    }
+fn assemble(source: Source, images: &[ImageEntry], categories: &[Category], mut runs: Vec<Run>) -> Result<Part, Error> {
     let mut part = Part::new(Format::Coco);
     let dataset = &mut part.dataset;
-    dataset.first_unranked =
-        runs.iter().find_map(|run| run.first_unranked).map(|place| (source.path.into(), source.line(place)));
     let mut image_by_id = list_images(source, images, dataset)?;
     let mut class_by_id = list_classes(source, categories, &runs, dataset)?;
 
-    let (mut total, mut unlisted) = (0, [FxHashSet::default(), FxHashSet::default()]);
-    for run in runs {
+    let total = runs.iter().flat_map(|run| &run.images).map(|(_, boxes)| boxes.len()).sum();
+    let (mut classes_of_runs, mut unlisted) = (Vec::new(), [FxHashSet::default(), FxHashSet::default()]);
+    for run in &runs {
         let mut classes = Vec::new();
         for id in &run.categories {
-            let id = id_text(source, id)?;
-            if categories.is_empty() && !class_by_id.contains_key(&id) {
-                let class = dataset.classes.index(&id);
+            if categories.is_empty() && !class_by_id.contains_key(id) {
+                let class = dataset.classes.index(id);
                 dataset.classes.set_id(class, id.clone());
                 class_by_id.insert(id.clone(), class);
             }
-            classes.push(class_by_id.get(&id).copied());
-            unlisted[1].extend(classes.last().is_some_and(Option::is_none).then_some(id));
+            classes.push(class_by_id.get(id).copied());
+            unlisted[1].extend(classes.last().is_some_and(Option::is_none).then(|| id.clone()));
         }
-        for (id, mut boxes) in run.images {
-            total += boxes.len();
-            let id = id_text(source, id)?;
-            if images.is_empty() && !image_by_id.contains_key(&id) {
-                image_by_id.insert(id.clone(), dataset.images.len());
-                dataset.images.push(Image { id: Some(id.clone()), ..Image::new(&id) });
-            }
-            let Some(&image) = image_by_id.get(&id) else {
-                unlisted[0].insert(id);
-                continue;
-            };
-            boxes.retain_mut(|annotation| {
-                classes[annotation.class as usize].map(|class| annotation.class = class).is_some()
-            });
-            match &mut dataset.images[image].boxes {
-                earlier if earlier.is_empty() => *earlier = boxes,
-                earlier => earlier.append(&mut boxes),
-            }
+        classes_of_runs.push(classes);
+    }
+    runs.par_iter_mut().zip(classes_of_runs).for_each(|(run, classes)| run.renumber(&classes));
+
+    for (id, mut boxes) in runs.into_iter().flat_map(|run| run.images) {
+        if images.is_empty() && !image_by_id.contains_key(&id) {
+            image_by_id.insert(id.clone(), dataset.images.len());
+            dataset.images.push(Image { id: Some(id.clone()), ..Image::new(&id) });
+        }
+        match image_by_id.get(&id).map(|&image| &mut dataset.images[image].boxes) {
+            Some(earlier) if earlier.is_empty() => *earlier = boxes,
+            Some(earlier) => earlier.append(&mut boxes),
+            None => _ = unlisted[0].insert(id),
         }
     }
     report_unlisted(source, unlisted, total, dataset)?;
@@ -127,16 +146,16 @@ fn report_unlisted(
 }
 
 /// The name of an image or a category; `None` if it has none.
-fn name(source: Source, value: Option<&RawValue>) -> Result<Option<String>, Error> {
-    let Some((value, text)) = value.zip(value.and_then(json::scalar_text)).filter(|(_, text)| !text.trim().is_empty())
+fn name(source: Source, value: Option<Written>) -> Result<Option<String>, Error> {
+    let Some((value, text)) = value.zip(value.and_then(Written::text)).filter(|(_, text)| !text.trim().is_empty())
     else {
         return Ok(None);
     };
-    source.name(&text).map(|name| Some(name.into())).map_err(|message| source.fault(value.get(), message))
+    checked_name(&text, "name").map(|name| Some(name.into())).map_err(|message| source.fault(value.0, message))
 }
 
-fn two_names(source: Source, id: &RawValue, [first, second]: [&str; 2]) -> Error {
-    source.fault(id.get(), format!("the id {} stands for both {} and {}", id.get(), quoted(first), quoted(second)))
+fn two_names(source: Source, id: Written, [first, second]: [&str; 2]) -> Error {
+    source.fault(id.0, format!("the id {} stands for both {} and {}", id.0, quoted(first), quoted(second)))
 }
 
 fn list_images(
@@ -150,7 +169,7 @@ fn list_images(
         let (id, name) = (id_text(source, entry.id)?, name(source, entry.file_name.or(entry.coco_url))?);
         dataset.images_are_unnamed &= name.is_none();
         let size = checked_size(Number::value(entry.width), Number::value(entry.height));
-        let size = size.map_err(|message| source.fault(entry.id.get(), message))?;
+        let size = size.map_err(|message| source.fault(entry.id.0, message))?;
         let image = Image { size, id: Some(id.clone()), ..Image::new(name.as_ref().unwrap_or(&id)) };
         match dataset.images.get(*by_id.entry(id).or_insert(dataset.images.len())) {
             Some(earlier) if earlier.name != image.name => {
@@ -168,11 +187,10 @@ fn list_images(
 fn list_classes(
     source: Source,
     categories: &[Category],
-    runs: &[Entries],
+    runs: &[Run],
     dataset: &mut Dataset,
 ) -> Result<FxHashMap<String, u32>, Error> {
-    let used: FxHashSet<String> =
-        runs.iter().flat_map(|run| &run.categories).filter_map(|id| id_text(source, id).ok()).collect();
+    let used: FxHashSet<&String> = runs.iter().flat_map(|run| &run.categories).collect();
     let mut listed = Vec::new();
     dataset.classes_are_unnamed = true;
     for category in categories {
@@ -185,7 +203,7 @@ fn list_classes(
     let (mut by_id, mut name_by_id) = (FxHashMap::default(), FxHashMap::default());
     for (place, name, id) in &listed {
         match name_by_id.insert(id, name) {
-            Some(earlier) if earlier != name => return Err(two_names(source, place, [earlier, name])),
+            Some(earlier) if earlier != name => return Err(two_names(source, *place, [earlier, name])),
             Some(_) => continue,
             None => {}
         }

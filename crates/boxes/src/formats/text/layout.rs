@@ -136,11 +136,7 @@ impl<'a> Folder<'a> {
             };
             if shorter.split(' ').all(is_number) || (counts[&whole] == 1 && counts.contains_key(&(shorter, None))) {
                 let expected = if has_confidence { "a confidence and four numbers" } else { "four numbers" };
-                let class = quoted(if is_number(head.split(' ').next().unwrap_or(head)) {
-                    head.split(' ').next().unwrap_or(head)
-                } else {
-                    shorter
-                });
+                let class = quoted(head.split(' ').next().filter(|first| is_number(first)).unwrap_or(shorter));
                 return Err(sheet.fault(line, format!("expected {expected} after the class {class}, found more")));
             }
         }

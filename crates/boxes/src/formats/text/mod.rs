@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use self::layout::{Confidence, Layout};
 use crate::builder::{Part, image_of_file};
 use crate::names::class_number;
-use crate::syntax::{Source, number};
+use crate::syntax::{Source, checked_name, number};
 use crate::wording::quoted;
 use crate::{Annotation, BoxFormat, Classes, Error, Format, Image, Names, ReadOptions, Rect, Role};
 
@@ -56,7 +56,7 @@ impl Sheet {
 }
 
 pub fn has_a_box_first(source: Source) -> bool {
-    source.lines().next().is_some_and(|line| cut(source, line, 1, &mut Classes::default()).is_ok())
+    source.lines().next().is_some_and(|line| cut(line, 1, &mut Classes::default()).is_ok())
 }
 
 pub fn parse(source: Source) -> Result<Sheet, Error> {
@@ -65,14 +65,12 @@ pub fn parse(source: Source) -> Result<Sheet, Error> {
     for text in source.lines() {
         number += rest.line(text) - 1;
         rest.text = source.from(source.offset(text) + text.len());
-        lines.push(
-            cut(source, text, number as u32, &mut heads).map_err(|message| Error::at(source.path, number, message))?,
-        );
+        lines.push(cut(text, number as u32, &mut heads).map_err(|message| Error::at(source.path, number, message))?);
     }
     Ok(Sheet { image: image_of_file(source), lines, heads })
 }
 
-fn cut(source: Source, text: &str, line_number: u32, heads: &mut Classes) -> Result<Line, String> {
+fn cut(text: &str, line_number: u32, heads: &mut Classes) -> Result<Line, String> {
     fn last_word(text: &str) -> Option<(&str, &str)> {
         text.rsplit_once(char::is_whitespace).map(|(before, word)| (before.trim_end(), word))
     }
@@ -87,7 +85,9 @@ fn cut(source: Source, text: &str, line_number: u32, heads: &mut Classes) -> Res
     }
     let mut index = |head: &str| match heads.find(head) {
         Some(known) => Ok(known),
-        None => source.name(&head.split_whitespace().collect::<Vec<_>>().join(" ")).map(|name| heads.index(&name)),
+        None => {
+            checked_name(&head.split_whitespace().collect::<Vec<_>>().join(" "), "class").map(|name| heads.index(&name))
+        }
     };
     let (mut head, mut long_head) = (rest, None);
     if let Some((before, word)) = last_word(rest) {
