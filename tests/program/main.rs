@@ -1,4 +1,4 @@
-//! The commands that read pictures, through the real program.
+//! The commands, through the real program.
 
 #[cfg(unix)]
 mod c_library;
@@ -13,6 +13,8 @@ mod help;
 mod isolation;
 mod kit;
 mod outputs;
+mod pascalvoc;
+mod score;
 
 use std::fs;
 use std::path::PathBuf;

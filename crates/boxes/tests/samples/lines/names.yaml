@@ -1,0 +1,4 @@
+path: .
+names:
+  0: pen
+  1: red cup

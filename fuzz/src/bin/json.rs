@@ -1,0 +1,4 @@
+//! COCO, LabelMe, VIA's JSON and the lines of `detect`.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(init: alcon_fuzz::init(), |bytes: &[u8]| alcon_fuzz::exercise("input.json", bytes));
