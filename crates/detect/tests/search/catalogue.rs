@@ -1,0 +1,67 @@
+//! Labels that last from one picture to the next.
+
+use std::collections::BTreeMap;
+
+use alcon_detect::{Catalogue, Options, Sighting, detect};
+use alcon_scenes::{Level, Scene};
+use image::{Rgba, RgbaImage};
+
+use crate::drawing::*;
+
+fn sighting(shape: Shape, colour: [u8; 3], angle: f64, scale: f64) -> Sighting {
+    let (part, [red, green, blue]) = (Part { scale, ..part(shape, 80.0, 80.0, angle) }, colour);
+    let cutout = RgbaImage::from_fn(161, 161, |x, y| Rgba([red, green, blue, (255.0 * part.coverage(x, y)) as u8]));
+    Sighting::new(vec![cutout], 2)
+}
+
+#[test]
+fn a_kind_keeps_its_label_at_another_size_turn_and_exposure() {
+    let (red, dim_red, green) = ([200, 40, 40], [140, 28, 28], [40, 160, 60]);
+    let mirrored: Shape = |x, y| hook(-x, y);
+    let mut catalogue = Catalogue::default();
+    assert_eq!(catalogue.add(&[sighting(hook, red, 0.0, 1.0), sighting(disc, red, 0.0, 1.0)]), [0, 1]);
+    assert_eq!(catalogue.add(&[sighting(disc, green, 0.0, 1.0), sighting(mirrored, red, 0.0, 1.0)]), [2, 3]);
+    assert_eq!(catalogue.add(&[sighting(disc, dim_red, 0.0, 0.6), sighting(hook, dim_red, 130.0, 1.3)]), [1, 0]);
+    assert_eq!(catalogue.kinds().iter().map(|kind| kind.count).collect::<Vec<_>>(), [4, 4, 2, 2]);
+}
+
+#[test]
+fn kinds_that_differ_only_in_size_keep_their_order() {
+    let discs = |scales: [f64; 2]| scales.map(|scale| sighting(disc, INK, 0.0, scale));
+    let mut catalogue = Catalogue::default();
+    assert_eq!(catalogue.add(&discs([0.7, 1.0])), [0, 1]);
+    assert_eq!(catalogue.add(&discs([1.2, 0.84])), [1, 0]);
+    assert_eq!(catalogue.add(&discs([0.56, 0.8])), [0, 1]);
+}
+
+#[test]
+fn the_representative_stands_straight() {
+    let mut catalogue = Catalogue::default();
+    catalogue.add(&[sighting(plate, INK, 25.0, 1.0), Sighting::new(Vec::new(), 0)]);
+    let (width, height) = catalogue.kinds()[0].representative.dimensions();
+    assert!(width.abs_diff(80) <= 3 && height.abs_diff(48) <= 3, "{width}x{height}");
+}
+
+#[test]
+fn objects_from_one_pool_get_their_pool_kinds_label() {
+    let mut catalogue = Catalogue::default();
+    let mut tally: BTreeMap<(u32, u32), usize> = BTreeMap::new();
+    for seed in 0..20 {
+        let scene = Scene::builder(seed).level(Level::Two).pool(1, 8).render().unwrap();
+        let detection = detect(&scene.image, &Options::default()).unwrap();
+        let labels = catalogue.add(&Sighting::all(&detection, &scene.image));
+        for object in &detection.objects {
+            let gap = |truth: &&alcon_detect::Object| offset(truth, object.center) as u32;
+            let truth = scene.objects.iter().min_by_key(gap).unwrap();
+            *tally.entry((truth.label, labels[object.label as usize])).or_default() += 1;
+        }
+    }
+    // Each pool kind is paired with one label, and each label with one pool kind.
+    let mut pairs: Vec<_> = tally.iter().collect();
+    pairs.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    let is_first = |index: usize| {
+        pairs[..index].iter().all(|(other, _)| other.0 != pairs[index].0.0 && other.1 != pairs[index].0.1)
+    };
+    let right: usize = (0..pairs.len()).filter(|&index| is_first(index)).map(|index| pairs[index].1).sum();
+    assert!(right > 100 && 100 * right >= 97 * tally.values().sum::<usize>(), "{tally:?}");
+}
