@@ -11,9 +11,9 @@ use unicode_normalization::UnicodeNormalization;
 use crate::Error;
 use crate::syntax::{Source, checked_name, has_extension};
 
-/// Without spaces round it, and with accents composed, since macOS stores them apart.
+/// Without spaces or NUL padding round it, and with accents composed, since macOS stores them apart.
 pub(crate) fn normal_name(name: &str) -> Cow<'_, str> {
-    let name = name.trim();
+    let name = name.trim_matches(|c: char| c.is_whitespace() || c == '\0');
     if name.is_ascii() { name.into() } else { name.nfc().collect::<String>().into() }
 }
 

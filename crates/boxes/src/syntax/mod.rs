@@ -71,6 +71,7 @@ pub fn checked_name<'a>(name: &'a str, what: &str) -> Result<Cow<'a, str>, Strin
     match normal_name(name) {
         name if name.is_empty() => Err(format!("the {what} is empty")),
         name if name.contains('\u{fffd}') => Err(format!("{} is not UTF-8; save the file as UTF-8", quoted(&name))),
+        name if name.contains('\0') => Err(format!("{} holds a NUL character", quoted(&name))),
         name => Ok(name),
     }
 }

@@ -101,7 +101,7 @@ fn a_class_may_end_in_a_number() {
 
 #[test]
 fn accents_are_one_however_they_are_stored() {
-    let dataset = read("cafe\u{301}.txt", "the\u{301} 9 9 1 1\nth\u{e9} 9 9 1 1", Role::Truth).unwrap();
+    let dataset = read("cafe\u{301}.txt", "the\u{301}\0 9 9 1 1\nth\u{e9} 9 9 1 1", Role::Truth).unwrap();
     assert_eq!((dataset.images[0].key(), dataset.classes.names()), ("caf\u{e9}", &["th\u{e9}".to_string()][..]));
 }
 

@@ -28,6 +28,7 @@ fn a_fault_is_named_by_file_and_line() {
         ("xml/voc.xml", ["</annotation>\n", ""], 17, "cut short"),
         ("xml/voc.xml", ["&#32;", "&secret;"], 14, "entity"),
         ("xml/cvat.xml", ["\"150\"", "\"\""], 6, "`xbr`"),
+        ("xml/cvat.xml", ["desk", "de\0sk"], 3, "NUL"),
         ("lines/text.txt", ["50 50", "50 5O"], 2, "\"5O\""),
         ("lines/text.txt", ["red cup", "pen 7"], 2, "found more"),
         ("lines/text.txt", ["100", "1,000"], 2, "\"1,000\""),
