@@ -17,8 +17,9 @@ const ALLOWANCES: [f32; 3] = [0.13, 0.1, 0.05];
 const LEAST_INSIDE: f32 = 0.5;
 /// With the first share of its coloured areas right, a copy has no confidence; with the second it loses none.
 const COLOUR_SHARES: [f32; 2] = [0.0, 0.5];
-/// A ridge loses half its confidence without its ends, and none with this share of them.
-const ENOUGH_ENDS: f32 = 0.7;
+/// A ridge loses half its confidence without its ends, and none with this share of them. Chance more easily
+/// supplies the few points of a slippery one, which needs the second share.
+const ENOUGH_ENDS: [f32; 2] = [0.35, 0.7];
 /// A copy whose rim is within this of the template's has the same size.
 const SAME_SIZE_PX: f32 = 0.25;
 /// A measured angle may lie this far outside the wanted range.
@@ -143,7 +144,7 @@ impl<'a> Trial<'a> {
 
     /// Moves a ridge along itself, by up to `reach_px` of the stage's pixels, to where the shading fits best.
     fn slide(&mut self, stage: &Stage, reach_px: i32) {
-        let Some(ridge) = &self.scene.template.ridge else { return };
+        let Some(ridge) = self.scene.template.ridge.as_ref().filter(|ridge| ridge.is_slippery) else { return };
         let step = ridge.direction.map(|part| part * (1 << stage.level) as f32);
         let moved = |steps: f32| Pose { center: self.pose.apply(step.map(|part| part * steps)), ..self.pose };
         let likeness = |steps: i32| Self { pose: moved(steps as f32), ..*self }.likeness(stage);
@@ -159,7 +160,7 @@ impl<'a> Trial<'a> {
         let Some(ridge) = template.ridge.as_ref().filter(|ridge| !ridge.ends.points.is_empty()) else { return 1.0 };
         let view = self.scene.view(template.judged(), self.pose.scale);
         let seen = ridge.ends.support(view.layer, &view.reduce(&self.pose), self.polarity).seen;
-        (0.5 + seen / ENOUGH_ENDS / 2.0).min(1.0)
+        (0.5 + seen / ENOUGH_ENDS[usize::from(ridge.is_slippery)] / 2.0).min(1.0)
     }
 
     fn colour_factor(&self) -> f32 {

@@ -61,6 +61,11 @@ fn an_absent_part_gives_no_hit() {
             assert_eq!(search(&template(shape), &scene.image), [], "{ground:?}");
         }
     }
+    let long_line = RgbImage::from_fn(480, 360, |_, y| Rgb(if (100..148).contains(&y) { INK } else { GROUND }));
+    assert_eq!(search(&template(plate), &long_line), []);
+    let thin_line = RgbImage::from_fn(480, 360, |_, y| Rgb(if (100..103).contains(&y) { INK } else { GROUND }));
+    assert_eq!(search(&template(needle), &thin_line), []);
+    assert_eq!(search(&template(disc), &picture(&[part(plate, 99.0, 99.0, 9.0), part(cross, 300.0, 200.0, 0.0)])), []);
 }
 
 #[test]

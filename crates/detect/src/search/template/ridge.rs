@@ -10,6 +10,8 @@ use crate::search::contour::Contour;
 
 /// With less than this share of the edges across their main direction, they form a ridge: a bar of four by one.
 const MOST_CROSSING_SHARE: f32 = 0.2;
+/// With less than this share, the two long sides alone would pass for a copy, so the ends still have to show.
+const MOST_ENDS_SHARE: f32 = 0.42;
 /// A normal this close to the ridge's direction belongs to an end.
 const END_COSINE: f32 = 0.7;
 const END_POINTS: usize = 32;
@@ -20,6 +22,8 @@ pub(in crate::search) struct Ridge {
     pub direction: Point,
     /// The edges that cross the ridge, at the stage that gives the score.
     pub ends: Contour,
+    /// Whether the ends are too few to fix the position.
+    pub is_slippery: bool,
 }
 
 impl Ridge {
@@ -27,12 +31,17 @@ impl Ridge {
         // Normals with their angles doubled, so that the two sides of a line add up.
         let doubled = tracing.points().map(|point| point.normal).map(|[x, y]| [x * x - y * y, 2.0 * x * y]);
         let [cos, sin] = doubled.fold([0.0; 2], |sum, part| [sum[0] + part[0], sum[1] + part[1]]);
-        if (1.0 - cos.hypot(sin) / tracing.len() as f32) / 2.0 > MOST_CROSSING_SHARE {
+        let crossing_share = (1.0 - cos.hypot(sin) / tracing.len() as f32) / 2.0;
+        if crossing_share > MOST_ENDS_SHARE {
             return None;
         }
         let (across_y, across_x) = (sin.atan2(cos) / 2.0).sin_cos();
         let direction = [-across_y, across_x];
         let ends = tracing.only(|point| dot(point.normal, direction).abs() > END_COSINE);
-        Some(Self { direction, ends: ends.contour(canvas, END_POINTS, origin) })
+        Some(Self {
+            direction,
+            ends: ends.contour(canvas, END_POINTS, origin),
+            is_slippery: crossing_share < MOST_CROSSING_SHARE,
+        })
     }
 }
