@@ -13,7 +13,9 @@ use super::picture::Picture;
 use super::shape::Shape;
 
 /// How one part lies beside another: the distance between them, and how nearly each points at the other.
-fn joint(a: &Shape, b: &Shape) -> [f32; 3] {
+type Joint = [f32; 3];
+
+fn joint(a: &Shape, b: &Shape) -> Joint {
     let line = (b.centre - a.centre).normalize_or_zero();
     // Doubling an angle makes the two ends of an axis alike.
     let pointing = |shape: &Shape| {
@@ -24,13 +26,13 @@ fn joint(a: &Shape, b: &Shape) -> [f32; 3] {
     [a.centre.distance(b.centre), pointing(a), pointing(b)]
 }
 
-fn is_same_joint(a: [f32; 3], b: [f32; 3]) -> bool {
+fn is_same_joint(a: Joint, b: Joint) -> bool {
     (a[0] - b[0]).abs() < 2.0 + 0.04 * a[0] && (a[1] - b[1]).abs() < 0.12 && (a[2] - b[2]).abs() < 0.12
 }
 
 pub fn assemble(picture: &Picture, instances: &mut Vec<Instance>, members: &mut Vec<Membership>) {
     let nearby = Nearby::of(picture, instances.iter().map(|instance| &instance.shape));
-    let mut joints: BTreeMap<(usize, usize), Vec<(usize, usize, [f32; 3])>> = BTreeMap::new();
+    let mut joints: BTreeMap<(usize, usize), Vec<(usize, usize, Joint)>> = BTreeMap::new();
     for (own, part) in instances.iter().enumerate().filter(|(_, part)| !part.shape.is_round()) {
         for other in nearby.around(&part.shape).into_iter().filter(|&other| members[other].kind != members[own].kind) {
             let (a, b) = (&instances[other].shape, &part.shape);
@@ -47,7 +49,7 @@ pub fn assemble(picture: &Picture, instances: &mut Vec<Instance>, members: &mut 
     }
     let mut is_kept = vec![true; instances.len()];
     for ((whole, part), all) in joints {
-        let like = |joint: [f32; 3]| all.iter().filter(move |other| is_same_joint(joint, other.2));
+        let like = |joint: Joint| all.iter().filter(move |other| is_same_joint(joint, other.2));
         let Some(usual) = all.iter().map(|pair| pair.2).max_by_key(|&joint| like(joint).count()) else { continue };
         let pairs: Vec<_> = like(usual).filter(|pair| is_kept[pair.0] && is_kept[pair.1]).collect();
         let copies = |kind: usize| members.iter().filter(|member| member.kind == kind).count();

@@ -14,16 +14,16 @@ use super::shape::{SPACING_PX, Shape};
 use super::tone::{Tone, agreement, colour_gap_squared};
 
 /// What one point of outline on an edge is worth, in plain cells.
-pub const RIM_WORTH: f32 = 1.2;
+pub const RIM_WORTH: f32 = 1.0;
 /// What a cell costs where the ground shows instead. It is low enough for a torn copy to survive.
-const GROUND_COST: f32 = 3.0;
+const GROUND_COST: f32 = 2.5;
 /// What a cell costs where something else shows.
-const HIDDEN_COST: f32 = 0.12;
+const HIDDEN_COST: f32 = 0.2;
 /// What a point of outline costs where the copy is in plain view and no edge shows.
 const PHANTOM_COST: f32 = 3.0;
 
 /// The share of that which another copy waives by lying over the point.
-const WAIVED: f32 = 0.7;
+const WAIVED: f32 = 0.8;
 
 /// Evidence about one cell.
 #[derive(Debug, Clone, Copy)]
@@ -34,7 +34,7 @@ pub struct Claim {
 }
 
 /// A copy must explain this share of what it would if it lay in plain view, and this many cells more.
-const PRICE: (f32, f32) = (0.15, 6.0);
+const PRICE: (f32, f32) = (0.125, 6.0);
 
 /// How far a prototype has shown itself to be a thing of its own, and not a print on something else.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -68,9 +68,8 @@ pub struct Candidate {
     pub closure: f32,
     /// The share of the outline that has ground outside it.
     pub exposure: f32,
-    /// The share of the area that lies on the ground, and that lies outside the picture.
+    /// The share of the area that lies on the ground.
     pub on_ground: f32,
-    pub outside: f32,
     /// How near the mean colour is to the prototype's, from 0 to 1.
     pub hue: f32,
     /// What counts against it, in plain cells.
@@ -118,7 +117,7 @@ impl Candidate {
             let Some((colour, edge)) = prototype.look(back.transform_point2(point(at.0, at.1))) else { continue };
             let fit =
                 agreement((tone.apply(colour), turn * edge), (full.colour[at], full.edge[at]), picture.edge_floor);
-            votes[(x - x1, y - y1)] = Vec2::new(fit, 1.0) * (1.0 + (0.3 + 1.5 * fit) * (worth[(x, y)] - 1.0).max(0.0));
+            votes[(x - x1, y - y1)] = Vec2::new(fit, 1.0) * (1.0 + (0.3 + 1.8 * fit) * (worth[(x, y)] - 1.0).max(0.0));
             on_ground += match picture.cover[at] {
                 // A thin part misses its place by a pixel now and then.
                 Cover::Ground if picture.is_near_thing(at.0, at.1) => 0.6 * (1.0 - fit),
@@ -190,7 +189,6 @@ impl Candidate {
             closure: closure / points,
             exposure: exposure / points,
             on_ground: on_ground / area,
-            outside,
             hue: ramp(colour_gap_squared(expected, found).sqrt(), 60.0, 20.0),
             cost,
             debts,
@@ -242,7 +240,7 @@ impl Candidate {
             self.cells.iter().map(|claim| (claim.cell, worth[claim.cell as usize] * (claim.fit * merit).max(credit)));
         let rim = self.rim.iter().map(|claim| {
             let fit =
-                self.fit_at(claim.cell).map_or(0.0, |fit| fit * merit).max(2.3 * credit).max(0.55 * self.hue * merit);
+                self.fit_at(claim.cell).map_or(0.0, |fit| fit * merit).max(2.3 * credit).max(0.75 * self.hue * merit);
             (worth.len() as u32 + claim.cell, rim_weight(&self.shape) * RIM_WORTH * claim.fit * fit)
         });
         self.gains = cells.chain(rim).filter(|gain| gain.1 > 0.0).collect();

@@ -2,7 +2,7 @@
 //!
 //! This completes a prototype of which only a part was known, and cleans it of dirt and of its source's neighbours.
 
-use glam::{Affine2, Mat2, Vec2, Vec3A};
+use glam::{Affine2, Mat2, USizeVec2, Vec2, Vec3A};
 
 use super::align::align;
 use super::grid::{Grid, point, ramp};
@@ -155,7 +155,7 @@ impl Consensus {
             starts.iter().map(|&at| ((at - origin) / pitch).round().as_usizevec2().into()).collect();
 
         let mut frontier: Vec<(usize, usize)> = start_cells.iter().copied().chain(seed_cells.pixels()).collect();
-        let (mut first, mut last) = (size, size * 0);
+        let (mut first, mut last) = (size, USizeVec2::ZERO);
         while let Some((x, y)) = frontier.pop() {
             // The far neighbours carry the growth across a thin line that disagrees.
             for (dx, dy) in [(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1), (2, 1), (-2, -1), (-1, 2), (1, -2)] {

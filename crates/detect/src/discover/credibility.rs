@@ -120,16 +120,12 @@ pub fn judge_kinds(picture: &Picture, instances: &[Instance], members: &[Members
         let looks = all[index];
         let showing = ramp(looks.contrast / usual.contrast, 0.15, 0.6).max(0.7 * ramp(looks.salience, 0.6, 0.95));
         let size = ramp(looks.area / usual.area, 0.1, 0.5).max(ramp(looks.exposure, 0.3, 0.9));
+        let uncut = if looks.cut > 0.01 { 0.5 * ramp(looks.cut, 0.3, 0.0) } else { 1.0 };
         let is_drab = usual.salience > 0.8 && looks.salience < 0.45 && looks.area < 0.7 * usual.area;
         let is_usual = (0.55..1.8).contains(&(looks.area / usual.area)) && looks.width > 0.7 * usual.width;
         let evidence = ramp(instances[index].evidence, 0.2, 0.8).max(if is_usual { 0.8 } else { 0.0 })
             * if is_drab { 0.4 } else { 1.0 };
-        evidence
-            * showing
-            * size
-            * ramp(looks.closure, 0.45, 0.8)
-            * ramp(looks.cut, 0.3, 0.0)
-            * f32::from(!is_nested(&instances[index]))
+        evidence * showing * size * ramp(looks.closure, 0.45, 0.8) * uncut * f32::from(!is_nested(&instances[index]))
     };
     let is_believed = |copies: &Vec<usize>| {
         let worths: Vec<f32> = copies.iter().map(|&index| worth(index)).collect();

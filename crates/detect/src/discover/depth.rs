@@ -10,7 +10,7 @@ use super::picture::Picture;
 use super::prototype::spread;
 
 /// One point of outline says as much about the order as this many cells do.
-const OUTLINE_WEIGHT: f32 = 6.0;
+const OUTLINE_WEIGHT: f32 = 11.0;
 
 /// How much speaks for `upper` lying on `lower`, in cells; negative if more speaks for the reverse.
 fn lead(upper: &Candidate, lower: &Candidate) -> f32 {

@@ -1,8 +1,9 @@
 //! The reduced picture on which the detector works, and the way back to the caller's pixels.
 
 use alcon_boxes::PixelBox;
-use fast_image_resize::images::{Image, ImageRef};
-use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
+use fast_image_resize::images::{TypedImage, TypedImageRef};
+use fast_image_resize::pixels::{U8, U8x3};
+use fast_image_resize::{FilterType, PixelTrait, ResizeAlg, ResizeOptions, Resizer};
 use glam::{Vec2, Vec3A};
 use image::{GrayImage, RgbImage};
 
@@ -37,11 +38,11 @@ impl Frame {
         Vec2::new(self.part.width() as f32 / self.width as f32, self.part.height() as f32 / self.height as f32)
     }
 
-    pub fn to_source(&self, at: Vec2) -> Vec2 {
+    pub fn to_source(self, at: Vec2) -> Vec2 {
         (at + 0.5) * self.reduction() - 0.5 + self.origin()
     }
 
-    pub fn to_working(&self, at: Vec2) -> Vec2 {
+    pub fn to_working(self, at: Vec2) -> Vec2 {
         (at - self.origin() + 0.5) / self.reduction() - 0.5
     }
 
@@ -70,13 +71,15 @@ impl Frame {
         Vec2::new(self.part.x1 as f32, self.part.y1 as f32)
     }
 
-    fn reduce(&self, bytes: &[u8], (width, height): (u32, u32), pixel: PixelType) -> Vec<u8> {
-        let source = ImageRef::new(width, height, bytes, pixel).expect("an image buffer holds all its pixels");
-        let mut reduced = Image::new(self.width as u32, self.height as u32, pixel);
+    /// The untyped `resize` would compile the kernels of all 13 pixel types.
+    fn reduce<P: PixelTrait>(&self, bytes: &[u8], (width, height): (u32, u32)) -> Vec<u8> {
+        let source = TypedImageRef::<P>::from_buffer(width, height, bytes).expect("an image holds all its pixels");
+        let mut bytes = vec![0; self.width * self.height * size_of::<P>()];
+        let mut reduced = TypedImage::from_buffer(self.width as u32, self.height as u32, &mut bytes).expect("they fit");
         let PixelBox { x1, y1, .. } = self.part;
         let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::Bilinear));
         let options = options.crop(x1.into(), y1.into(), self.part.width().into(), self.part.height().into());
-        Resizer::new().resize(&source, &mut reduced, &options).expect("the part lies inside the picture");
-        reduced.into_vec()
+        Resizer::new().resize_typed(&source, &mut reduced, &options).expect("the part lies inside the picture");
+        bytes
     }
 }

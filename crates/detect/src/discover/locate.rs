@@ -18,10 +18,13 @@ use super::tone::colour_gap_squared;
 use crate::search::response::{FULL_RESPONSE, Response};
 use crate::search::sweep::{Peak, Probe, Reads, Sweep, even_angles, sweep};
 
+/// The share of its edges that a copy must show in a first search, and in a second, where little else is left.
+pub const MIN_MATCHED: f32 = 0.36;
+pub const MIN_MATCHED_AGAIN: f32 = 0.16;
 const COLOUR_PROBES: usize = 48;
 const MOST_COLOURS: usize = 6;
 /// A half-hidden copy scores at least this in the sweep.
-const MIN_SCORE: f32 = 0.36;
+const MIN_SCORE: f32 = 0.42;
 /// No prototype is tried in more places than would be needed for this many copies.
 const MOST_ROOM: f32 = 3000.0;
 /// How many of the best angles are tried at one place.
@@ -71,12 +74,12 @@ pub fn locate(picture: &Picture, prototype: &Prototype, wanted: &Mask, min_match
             even_angles(TAU, prototype.shape.radius / pitch, 1.4)
         },
         look: Some(&look.data),
-        min_score: MIN_SCORE + 0.4 * (min_matched - 0.3),
+        min_score: MIN_SCORE + 0.5 * (min_matched - MIN_MATCHED),
         max_peaks: usize::MAX,
     });
 
     let room = (wanted.area() as f32 * 4.0 / prototype.shape.area).min(MOST_ROOM);
-    let starts = thin(&peaks, prototype.shape.area.sqrt() / pitch, 16.0 as usize + (4.0 * room) as usize);
+    let starts = thin(&peaks, prototype.shape.area.sqrt() / pitch, 16.0 as usize + (3.0 * room) as usize);
     let starts = starts.into_iter().map(|peak| {
         let turn = Mat2::from_angle(-peak.pose.angle_rad);
         (Affine2::from_mat2_translation(turn, from_layer(peak.pose.center.into(), layer) - turn * centre), layer)
@@ -146,7 +149,7 @@ fn is_plausible(picture: &Picture, prototype: &Prototype, wanted: &Mask, pose: A
         needed += if picture.cell(at).is_some_and(|cell| wanted.data[cell]) { 0.15 + like } else { 0.0 };
         count += 1.0;
     }
-    lost < 0.3 * count && needed > 0.14 * count
+    lost < 0.33 * count && needed > 0.14 * count
 }
 
 /// How alike two colours are before any change of light has been fitted, from 0 to 1.

@@ -86,9 +86,9 @@ pub fn agreement(expected: (Vec3A, Vec2), seen: (Vec3A, Vec2), edge_floor: f32) 
         (a.min(b), a.max(b))
     };
     // On an edge, a shift of half a pixel already changes the colour.
-    let tolerance = 130.0 + 0.0012 * expected.0.length_squared() + 0.7 * weaker + 0.4 * stronger;
+    let tolerance = 140.0 + 0.0012 * expected.0.length_squared() + 0.7 * weaker + 0.5 * stronger;
     let colour = colour_gap_squared(expected.0, seen.0) / tolerance;
     let noise = edge_floor + 2.5;
-    let edge = expected.1.distance_squared(seen.1) / (0.45 * stronger + noise * noise);
+    let edge = expected.1.distance_squared(seen.1) / (0.52 * stronger + noise * noise);
     ramp(colour.max(1.4 * edge), 3.2, 1.0)
 }

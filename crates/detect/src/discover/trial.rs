@@ -10,13 +10,13 @@ use super::candidate::{Candidate, Standing};
 use super::consensus::View;
 use super::grid::{Grid, ramp};
 use super::ground::Cover;
-use super::locate::{likeness, locate};
+use super::locate::{MIN_MATCHED, MIN_MATCHED_AGAIN, likeness, locate};
 use super::picture::{CELL_PX, Picture};
 use super::prototype::{Prototype, Source};
 use super::shape::RimPoint;
 
 /// The fit that a wholly closed and convex outline earns for whatever it encloses.
-const OUTLINE_CREDIT: f32 = 0.42;
+const OUTLINE_CREDIT: f32 = 0.43;
 /// The most copies that are heard as witnesses.
 const WITNESSES: usize = 8;
 
@@ -42,7 +42,7 @@ pub struct Trial {
 pub fn try_out(picture: &Picture, prototype: Prototype, index: usize, claimed: &Grid<f32>) -> (Trial, Vec<Candidate>) {
     let mut source = Candidate::measure(picture, &prototype, index, Affine2::IDENTITY);
     let rival_area = prototype.shape.area * if prototype.source == Source::Consensus { 1.2 } else { 0.95 };
-    let poses = locate(picture, &prototype, &claimed.map(|area| area < rival_area), 0.3);
+    let poses = locate(picture, &prototype, &claimed.map(|area| area < rival_area), MIN_MATCHED);
     let mut copies = copies_at(picture, &prototype, &source, poses);
     copies.sort_by(|a, b| b.quality().total_cmp(&a.quality()));
 
@@ -56,10 +56,10 @@ pub fn try_out(picture: &Picture, prototype: Prototype, index: usize, claimed: &
     });
     let best = witnesses.first().map_or(0.0, |copy| copy.quality());
     let is_clear =
-        |copy: &&Candidate| copy.quality() > (0.6 * best).max(0.38) && copy.agreement() > 0.4 && copy.on_ground < 0.2;
+        |copy: &&Candidate| copy.quality() > (0.6 * best).max(0.3) && copy.agreement() > 0.4 && copy.on_ground < 0.2;
     let clear: Vec<&Candidate> = witnesses.iter().copied().filter(is_clear).collect();
     let wholeness = wholeness(picture, &source, &clear);
-    let merit = 0.3 + (1.0 - 0.3) * ramp(wholeness, 0.4, 0.92);
+    let merit = 0.33 + (1.0 - 0.33) * ramp(wholeness, 0.38, 0.92);
     source.appraise(picture, credit(&source, &prototype), merit);
 
     let standing = match clear
@@ -115,7 +115,7 @@ fn wholeness(picture: &Picture, source: &Candidate, witnesses: &[&Candidate]) ->
             seen += fit;
             alike += fit * likeness(copy.tone.apply(colour.sample(outer)), colour.sample(place(outer)));
         }
-        edges / (edges + 2.0 * (seen - edges) + 0.2) * (1.0 - 0.3 * alike / (seen - 0.7))
+        edges / (edges + 2.0 * (seen - edges) + 0.35) * (1.0 - 0.3 * alike / (seen - 0.7))
     };
     source.shape.rim().map(judge).sum::<f32>() / source.shape.rim().count() as f32
 }
@@ -137,7 +137,7 @@ impl Trial {
         if ((wanted.area() * CELL_PX * CELL_PX) as f32) < 0.2 * self.prototype.shape.area {
             return Vec::new();
         }
-        copies_at(picture, &self.prototype, &self.source, locate(picture, &self.prototype, &wanted, 0.16))
+        copies_at(picture, &self.prototype, &self.source, locate(picture, &self.prototype, &wanted, MIN_MATCHED_AGAIN))
     }
 }
 

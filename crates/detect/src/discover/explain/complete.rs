@@ -53,12 +53,12 @@ impl Explanation<'_> {
         let consensus = Consensus::grow(picture, &views, &starts, Some(&prototype.shape), spare)?;
         let (old, new) = (&prototype.shape, &consensus.shape);
         let change = (new.area / old.area).ln().abs() + (new.radius / old.radius).ln().abs();
-        // A closed outline that its copies confirm is not given up for a bump that two of them share by chance.
-        let least_change = if source.is_closed() && *merit > 0.95 { 0.2 } else { 0.15 };
-        if change < least_change
-            || self.was_tried(new)
-            || self.units.fill(&Proposal::new(picture, new.clone(), Source::Consensus)?)
-        {
+        if change < 0.17 || self.was_tried(new) {
+            return None;
+        }
+        // A closed outline that its copies confirm is not given up for a ragged one that some share by chance.
+        let grown = Proposal::new(picture, new.clone(), Source::Consensus)?;
+        if source.is_closed() && *merit > 0.85 && grown.closure < 0.83 || self.units.fill(&grown) {
             return None;
         }
         let mut whole = consensus.prototype(picture);

@@ -31,7 +31,7 @@ const TRIALS: (usize, usize) = (16, 20);
 const MOST_CANDIDATES: usize = 2000;
 /// A copy in a heap pays this much more, in plain cells for each pixel of a typical object. Small outlines that close
 /// by chance are common there.
-const TOLL: f32 = 0.035;
+const TOLL: f32 = 0.03;
 
 struct Explanation<'a> {
     picture: &'a Picture,

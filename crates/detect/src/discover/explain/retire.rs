@@ -34,7 +34,9 @@ impl Review<'_> {
         self.around(part).any(|whole| {
             let confirmed = self.trials[whole.prototype].confirmed_area / part.shape.area;
             let is_larger = confirmed > 1.18 || confirmed > 0.9 && whole.shape.radius > 1.2 * part.shape.radius;
-            let is_no_worse = whole.merit > self.trials[part.prototype].merit - 0.1;
+            let (own, other) = (&self.trials[part.prototype], &self.trials[whole.prototype]);
+            let is_ragged = own.source.is_closed() && other.source.closure.max(whole.closure) < 0.83;
+            let is_no_worse = whole.merit > own.merit - 0.08 && !is_ragged;
             let fits_over = |(share, fit)| share > 0.85 && fit > 0.7;
             is_larger && is_no_worse && whole.quality() > 0.3 && whole.on_ground < 0.08 && fits_over(part.under(whole))
         })

@@ -111,7 +111,6 @@ fn measure(picture: &Picture, a: &Portrait, b: &Portrait, pose: Affine2) -> Comp
     };
     let colours: Vec<_> = a.swatches.iter().step_by(2).filter_map(seen).collect();
     let tone = Tone::fit(&colours);
-    let hue_of = |c: Vec3A| Vec2::new(c.x - c.y, c.z - 0.5 * (c.x + c.y)) / (c.max_element() + 30.0);
     let lacks = [lacks(picture, a, b, pose, tone), lacks(picture, b, a, back, tone.inverse())];
     let patches: Vec2 = lacks.iter().map(|lacks| tally(&lacks.swatches, std::iter::repeat(1.0))).sum();
     let outline: Vec2 = lacks.iter().map(|lacks| tally(&lacks.rim, std::iter::repeat(1.0))).sum();
@@ -126,11 +125,18 @@ fn measure(picture: &Picture, a: &Portrait, b: &Portrait, pose: Affine2) -> Comp
         growth: scale.ln(),
         outline: outline.x / outline.y.max(1.0),
         lightness: median(colours.iter().map(|pair| ((luma(pair.1) + 30.0) / (luma(pair.0) + 30.0)).ln())).abs(),
-        hue: median(colours.iter().map(|pair| hue_of(pair.0).distance(hue_of(pair.1)))),
+        hue: median(colours.iter().map(|pair| hue_gap(pair.0, pair.1))),
         patches: (patches.x + 0.5) / (patches.y + 1.0),
         lacks,
         print: [print[0].min(print[1]), print[0].max(print[1])],
     }
+}
+
+/// The difference in hue and saturation, as a share of the lightness. Glare only pales a colour, so that counts less.
+fn hue_gap(a: Vec3A, b: Vec3A) -> f32 {
+    let [a, b] = [a, b].map(|c| Vec2::new(c.x - c.y, c.z - 0.5 * (c.x + c.y)) / (c.max_element() + 30.0));
+    let paling = (a - b).project_onto_normalized((a + b).normalize_or_zero());
+    (a - b - paling * 0.55 * ramp(a.length().min(b.length()), 0.15, 0.35)).length()
 }
 
 fn lacks(picture: &Picture, own: &Portrait, other: &Portrait, pose: Affine2, tone: Tone) -> Lacks {

@@ -91,7 +91,9 @@ impl<'a> Panel<'a> {
     fn best_turned_match(&self, own: usize) -> Option<&Comparison> {
         let mut matches = self.peers[own].iter().filter_map(|&peer| self.pair(own, peer));
         let is_round = self.portraits[own].instance.shape.is_round();
-        matches.find(|pair| pair.turn_rad.abs() > 1.0 && !is_round).or(self.best_match(own))
+        matches
+            .find(|pair| pair.turn_rad.abs() > 1.0 && pair.print[0] < 0.1 && pair.outline < 0.25 && !is_round)
+            .or(self.best_match(own))
     }
 
     fn find_peers(&self, own: usize) -> Vec<usize> {

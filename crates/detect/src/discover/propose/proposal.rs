@@ -111,7 +111,7 @@ pub fn order(proposals: &mut [Proposal], typical_area: f32) {
         let mates = proposals[index.saturating_sub(40)..].iter().take(80).filter(is_mate).take(3).count();
         let excess = (own.shape.area / (2.0 * typical_area.max(1.0))).max(1.0);
         let size = own.shape.area / if mates > 0 { excess.sqrt() } else { excess * excess };
-        own.merit() * size * [0.5, 1.0, 1.2, 1.4][mates]
+        own.merit() * size * [0.85, 1.0, 1.2, 1.4][mates]
     };
     let mut promises = (0..proposals.len()).map(promise).collect::<Vec<_>>().into_iter();
     proposals.sort_by_cached_key(|_| std::cmp::Reverse(promises.next().map(f32::to_bits)));
