@@ -55,7 +55,7 @@ impl Frame {
     }
 
     pub fn colour(&self, image: &RgbImage) -> Grid<Vec3A> {
-        let bytes = self.reduce(image, image.dimensions(), PixelType::U8x3);
+        let bytes = self.reduce::<U8x3>(image, image.dimensions());
         let data = bytes.as_chunks::<3>().0.iter().map(|rgb| Vec3A::from_array(rgb.map(f32::from))).collect();
         Grid { width: self.width, height: self.height, data }
     }
@@ -63,7 +63,7 @@ impl Frame {
     /// The pixels that a contest mask, in which objects are black, gives to objects. A third of a pixel is
     /// enough, so that a thin leg survives the reduction.
     pub fn objects(&self, mask: &GrayImage) -> Mask {
-        let bytes = self.reduce(mask, mask.dimensions(), PixelType::U8);
+        let bytes = self.reduce::<U8>(mask, mask.dimensions());
         Grid { width: self.width, height: self.height, data: bytes.iter().map(|&grey| grey < 200).collect() }
     }
 
