@@ -15,6 +15,9 @@ use super::shape::Shape;
 /// How one part lies beside another: the distance between them, and how nearly each points at the other.
 type Joint = [f32; 3];
 
+/// The indices of two objects, and their joint.
+type Pair = (usize, usize, Joint);
+
 fn joint(a: &Shape, b: &Shape) -> Joint {
     let line = (b.centre - a.centre).normalize_or_zero();
     // Doubling an angle makes the two ends of an axis alike.
@@ -32,7 +35,7 @@ fn is_same_joint(a: Joint, b: Joint) -> bool {
 
 pub fn assemble(picture: &Picture, instances: &mut Vec<Instance>, members: &mut Vec<Membership>) {
     let nearby = Nearby::of(picture, instances.iter().map(|instance| &instance.shape));
-    let mut joints: BTreeMap<(usize, usize), Vec<(usize, usize, Joint)>> = BTreeMap::new();
+    let mut joints: BTreeMap<(usize, usize), Vec<Pair>> = BTreeMap::new();
     for (own, part) in instances.iter().enumerate().filter(|(_, part)| !part.shape.is_round()) {
         for other in nearby.around(&part.shape).into_iter().filter(|&other| members[other].kind != members[own].kind) {
             let (a, b) = (&instances[other].shape, &part.shape);

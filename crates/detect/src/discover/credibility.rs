@@ -94,7 +94,8 @@ pub fn drop_specks(picture: &Picture, instances: &mut Vec<Instance>) {
         let clarity = ramp(looks.exposure, 0.2, 0.6)
             * ramp(looks.salience, 0.4, 0.9)
             * ramp(looks.contrast / usual.contrast, 0.2, 0.5);
-        let is_sliver = looks.width < (0.25 * usual.width).min(6.0) && looks.area < 0.3 * usual.area;
+        let is_sliver = looks.width < (0.25 * usual.width).min(6.0) && looks.area < 0.3 * usual.area
+            || looks.width < 4.5 && looks.area < 200.0;
         looks.area > usual.area * (0.16 - 0.14 * clarity) && !is_sliver
     });
 }
@@ -132,7 +133,15 @@ pub fn judge_kinds(picture: &Picture, instances: &[Instance], members: &[Members
         let together: f32 =
             copies.iter().zip(&worths).map(|(&index, worth)| worth * ramp(members[index].likeness, 0.3, 0.7)).sum();
         let needed = if all_repeat { 0.6 } else { 0.5 };
-        worths.iter().any(|&worth| worth >= needed) || together > if all_repeat { 0.3 } else { 0.55 }
+        let is_clear = worths.iter().any(|&worth| worth >= needed) || together > if all_repeat { 0.3 } else { 0.55 };
+        // The blotches of a ground are soft too, but they do not repeat.
+        let twins = copies.iter().filter(|&&index| {
+            members[index].has_twin
+                && all[index].closure > 0.9
+                && all[index].salience > 0.7
+                && all[index].exposure > 0.3
+        });
+        is_clear && (!picture.is_soft || 2 * twins.count() > copies.len())
     };
     let believed: BTreeMap<usize, bool> = kinds.iter().map(|(&kind, copies)| (kind, is_believed(copies))).collect();
     members.iter().map(|member| believed[&member.kind]).collect()

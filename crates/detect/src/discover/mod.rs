@@ -35,7 +35,7 @@ use image::{GrayImage, RgbImage};
 use crate::Error;
 pub use detection::Detection;
 use frame::{Frame, MASKED_PIXELS, MOST_PIXELS, WORKING_PIXELS};
-use ground::Cover;
+use ground::{Cover, Separation};
 pub use options::{Level, Options, Variant};
 use picture::{LAYERS, Layer, Picture};
 use pipeline::{Outcome, Pipeline};
@@ -100,13 +100,15 @@ fn part_to_search(image: &RgbImage, roi: Option<PixelBox>) -> Result<Option<Pixe
 fn look(image: &RgbImage, mask: Option<&GrayImage>, frame: &Frame) -> Picture {
     let colour = frame.colour(image);
     let separate = || match mask {
-        Some(mask) => {
-            (frame.objects(mask).map(|set| if set { Cover::Thing } else { Cover::Ground }), colour.same_size(1.0))
-        }
+        Some(mask) => Separation {
+            cover: frame.objects(mask).map(|set| if set { Cover::Thing } else { Cover::Ground }),
+            salience: colour.same_size(1.0),
+            is_soft: false,
+        },
         None => ground::separate(&colour),
     };
-    let ((cover, salience), layers) = rayon::join(separate, || Layer::pyramid(colour.clone(), LAYERS));
-    Picture::new(layers, cover, salience)
+    let (separation, layers) = rayon::join(separate, || Layer::pyramid(colour.clone(), LAYERS));
+    Picture::new(layers, separation)
 }
 
 /// Level 1 of the contest: two kinds, with a mask in which objects are black.

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use glam::{Vec2, Vec3A};
 
 use super::grid::{Grid, point, quantile, ramp};
-use super::ground::Cover;
+use super::ground::{Cover, Separation};
 use crate::search::edges::{EdgePoint, peak_offset};
 use crate::search::gradient::Gradients;
 use crate::search::response::Orientations;
@@ -128,6 +128,8 @@ pub struct Picture {
     pub cover: Grid<Cover>,
     /// How far each pixel's colour sets it apart from the ground and its shadows, from 0 to 1.
     pub salience: Grid<f32>,
+    /// Whether even the strongest edges are soft.
+    pub is_soft: bool,
     /// For each cell, what explaining it is worth: about 1 on a plain object, more on an edge, 0 on the ground.
     pub worth: Grid<f32>,
     /// A gradient below this is noise, in grey levels a pixel.
@@ -137,7 +139,7 @@ pub struct Picture {
 }
 
 impl Picture {
-    pub fn new(layers: Vec<Layer>, cover: Grid<Cover>, salience: Grid<f32>) -> Self {
+    pub fn new(layers: Vec<Layer>, Separation { cover, salience, is_soft }: Separation) -> Self {
         let edge = &layers[0].edge;
         let calm = |on_ground: bool| {
             let pixels = edge.data.iter().zip(&cover.data).step_by(11);
@@ -155,7 +157,16 @@ impl Picture {
                 Cover::Thing => 0.6 + 0.4 * salience[at] + print,
             }
         });
-        Self { layers, cover, salience, worth, edge_floor, crests: OnceLock::new(), orientations: Default::default() }
+        Self {
+            layers,
+            cover,
+            salience,
+            is_soft,
+            worth,
+            edge_floor,
+            crests: OnceLock::new(),
+            orientations: Default::default(),
+        }
     }
 
     pub fn full(&self) -> &Layer {

@@ -60,14 +60,20 @@ impl Review<'_> {
         let whole = &trial.source;
         let mut parts: Vec<&Candidate> = Vec::new();
         for part in self.around(whole) {
-            let is_common =
-                independent[part.prototype] && self.trials[part.prototype].clearest.len() > trial.clearest.len() + 2;
+            let Trial { source, clearest, .. } = &self.trials[part.prototype];
+            let is_unit = independent[part.prototype]
+                || source.is_closed()
+                    && source.merit > 0.95
+                    && source.shape.is_round()
+                    && whole.solidity < 0.9
+                    && whole.standing != Standing::Free;
+            let is_common = is_unit && clearest.len() > trial.clearest.len() + 2;
             let is_inside =
                 || part.shape.area < 0.7 * whole.shape.area && part.quality() > 0.65 && part.under(whole).0 > 0.8;
             if is_common && is_inside() && parts.iter().all(|other| part.under(other).0 < 0.25) {
                 parts.push(part);
             }
         }
-        parts.len() > 1 && parts.iter().map(|part| part.shape.area).sum::<f32>() > 0.7 * whole.shape.area
+        parts.len() > 1 && parts.iter().map(|part| part.shape.area).sum::<f32>() > 0.6 * whole.shape.area
     }
 }

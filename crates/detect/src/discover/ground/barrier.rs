@@ -25,8 +25,8 @@ const MIN_PIXELS: usize = 14;
 /// A barrier is at least this sharp, as a share of the sharpness of the picture's strongest edges.
 const MIN_SHARPNESS: f32 = 0.5;
 
-/// Marks the sharp, long edges.
-pub fn find(colour: &Grid<Vec3A>) -> Mask {
+/// Marks the sharp, long edges. Also returns the sharpness of the strongest ones: 1 for a step, 0 for a ramp.
+pub fn find(colour: &Grid<Vec3A>) -> (Mask, f32) {
     let channels: Vec<Grid<f32>> = (0..3).into_par_iter().map(|c| colour.map(|pixel| pixel[c]).blurred()).collect();
     let precision = gradient_precision(&channels);
     let (mut strength, mut sharpness) = (colour.same_size(0.0), colour.same_size(0.0));
@@ -56,7 +56,7 @@ pub fn find(colour: &Grid<Vec3A>) -> Mask {
             edge.paint(&mut barrier, false);
         }
     }
-    barrier
+    (barrier, sharpest)
 }
 
 /// The inverse covariance of the colour gradient, edges left out.

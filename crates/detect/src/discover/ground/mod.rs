@@ -36,9 +36,16 @@ pub enum Cover {
     Thing,
 }
 
-/// What each pixel shows, and how far its colour sets it apart from the ground and its shadows, from 0 to 1.
-pub fn separate(colour: &Grid<Vec3A>) -> (Grid<Cover>, Grid<f32>) {
-    let barrier = barrier::find(colour);
+pub struct Separation {
+    pub cover: Grid<Cover>,
+    /// How far each pixel's colour sets it apart from the ground and its shadows, from 0 to 1.
+    pub salience: Grid<f32>,
+    /// Whether even the strongest edges are soft, as in a blurred picture or on a bare, mottled ground.
+    pub is_soft: bool,
+}
+
+pub fn separate(colour: &Grid<Vec3A>) -> Separation {
+    let (barrier, sharpest) = barrier::find(colour);
     let free = barrier.map(|blocked| !blocked);
     let mut spaces = free.eroded(FLOOD_RADII_PX[0]).regions(true, Touch::Sides);
     let perimeter = 2.0 * (colour.width + colour.height) as f32;
@@ -103,7 +110,8 @@ pub fn separate(colour: &Grid<Vec3A>) -> (Grid<Cover>, Grid<f32>) {
         (true, true) => Cover::Doubtful,
         (true, false) => Cover::Thing,
     });
-    (cover, distances.map(|distance| ramp(distance.y, 1.5, UNLIKE).max(ramp(distance.z, SOFT_SHADOW, 0.4))))
+    let salience = distances.map(|distance| ramp(distance.y, 1.5, UNLIKE).max(ramp(distance.z, SOFT_SHADOW, 0.4)));
+    Separation { cover, salience, is_soft: sharpest < 0.31 }
 }
 
 /// Lets the ground flow into ever narrower spaces, but not through a gap into a wider one. Returns the ground and

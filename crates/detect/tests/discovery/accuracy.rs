@@ -1,0 +1,96 @@
+//! Floors under the score, for each kind of picture that has gone wrong before.
+
+use alcon_detect::{my_alg_level1, my_alg_level2, my_alg_level3};
+use alcon_scenes::{Builder, Family, Ground, Layout, Level, Scene};
+
+use crate::{counts, objects, score};
+
+/// The mean score over three seeds, with no level given.
+fn mean_score(builder: Builder) -> f64 {
+    let one = |seed| {
+        let scene = builder.clone().seed(seed).render().unwrap();
+        score(&scene.objects, &objects(&scene.image))
+    };
+    (1..=3).map(one).sum::<f64>() / 3.0
+}
+
+#[track_caller]
+fn assert_reaches(floor: f64, builder: Builder) {
+    let mean = mean_score(builder);
+    assert!(mean >= floor, "the mean score is {mean:.1}, under {floor}");
+}
+
+fn photo(family: Family, ground: Ground, layout: Layout) -> Builder {
+    Scene::builder(0).photo(true).family(family).ground(ground).layout(layout).one_offs(0).cut_by_border(false)
+}
+
+#[test]
+fn level_1_is_exact_in_every_family() {
+    for &family in Family::CONTEST {
+        let scene = Scene::builder(21).level(Level::One).family(family).render().unwrap();
+        assert_eq!(score(&scene.objects, &my_alg_level1(&scene.image, &scene.mask()).unwrap()), 100.0, "{family:?}");
+    }
+}
+
+#[test]
+fn level_2_holds_in_every_family() {
+    let one = |&family: &Family| {
+        let scene = Scene::builder(22).level(Level::Two).family(family).render().unwrap();
+        score(&scene.objects, &my_alg_level2(&scene.image).unwrap())
+    };
+    let scores: Vec<f64> = Family::CONTEST.iter().map(one).collect();
+    assert!(scores.iter().sum::<f64>() >= 97.0 * scores.len() as f64, "{scores:?}");
+}
+
+#[test]
+fn heaps_hold_in_every_family() {
+    let one = |&family: &Family| {
+        let scene = Scene::builder(23).level(Level::Three).family(family).render().unwrap();
+        score(&scene.objects, &my_alg_level3(&scene.image).unwrap())
+    };
+    let scores: Vec<f64> = Family::CONTEST.iter().map(one).collect();
+    assert!(scores.iter().sum::<f64>() >= 72.0 * scores.len() as f64, "{scores:?}");
+}
+
+#[test]
+fn one_glyph_separates_kinds_in_a_heap() {
+    assert_reaches(78.0, Scene::builder(0).family(Family::Tile));
+}
+
+#[test]
+fn dirt_makes_no_kind() {
+    assert_reaches(90.0, Scene::builder(0).family(Family::Card).layout(Layout::Apart).damage(0.5).kinds(3).copies(4));
+}
+
+#[test]
+fn a_busy_ground_is_not_counted() {
+    for ground in [Ground::Wood, Ground::Cloth, Ground::Mottled] {
+        assert_reaches(80.0, Scene::builder(0).family(Family::Card).ground(ground));
+    }
+}
+
+#[test]
+fn a_tray_is_ground() {
+    assert_reaches(85.0, photo(Family::Token, Ground::Tray, Layout::Apart));
+}
+
+#[test]
+fn touching_discs_are_not_counted_in_pairs() {
+    for layout in [Layout::Touching, Layout::Rows] {
+        let scene = photo(Family::Token, Ground::White, layout).seed(5).kinds(1).copies(24).render().unwrap();
+        // Glare still gives up to three of them a kind of their own.
+        let counts = counts(&objects(&scene.image));
+        assert!(counts.iter().sum::<usize>() == 24 && counts[0] >= 21, "{layout:?}: {counts:?}");
+    }
+}
+
+#[test]
+fn perspective_does_not_split_a_kind() {
+    assert_reaches(80.0, photo(Family::Letter, Ground::Dark, Layout::Apart).perspective(1.35));
+}
+
+#[test]
+fn small_objects_in_a_large_picture_are_found() {
+    let scene = crate::easy(3).family(Family::Card).size(3000, 2000).object_size_px(60).copies(20).render().unwrap();
+    assert_eq!(score(&scene.objects, &objects(&scene.image)), 100.0);
+}

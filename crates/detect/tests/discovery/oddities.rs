@@ -1,0 +1,36 @@
+//! Pictures that hold no objects.
+
+use alcon_scenes::{Ground, Scene};
+use image::{Rgb, RgbImage};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg32;
+
+use crate::objects;
+
+fn noise(width: u32, height: u32) -> RgbImage {
+    let mut random = Pcg32::seed_from_u64(1);
+    RgbImage::from_fn(width, height, |_, _| Rgb(random.random()))
+}
+
+#[test]
+fn a_bare_ground_has_no_objects() {
+    for ground in [Ground::White, Ground::Wood, Ground::Cloth, Ground::Mottled, Ground::Dark] {
+        let scene = Scene::builder(4).ground(ground).kinds(0).render().unwrap();
+        assert_eq!(objects(&scene.image), [], "{ground:?}");
+    }
+}
+
+#[test]
+fn noise_of_any_shape_has_no_objects() {
+    for (width, height) in [(0, 0), (1, 1), (1, 5000), (5000, 1), (8, 8), (9, 5000), (60_000, 8), (640, 480)] {
+        assert_eq!(objects(&noise(width, height)), [], "{width}x{height}");
+    }
+}
+
+#[test]
+fn a_fine_chequerboard_has_no_objects() {
+    for side in [1, 4] {
+        let board = RgbImage::from_fn(800, 600, |x, y| Rgb([((x / side + y / side) % 2 * 255) as u8; 3]));
+        assert_eq!(objects(&board), [], "{side}");
+    }
+}
