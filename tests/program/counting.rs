@@ -66,7 +66,7 @@ fn a_region_keeps_the_coordinates_of_the_whole_picture() {
 #[test]
 fn rare_kinds_and_doubtful_objects_can_be_left_out() {
     let desk = Desk::new();
-    desk.scene("a", easy(1).one_offs(1));
+    desk.scene("a", easy(3).one_offs(1));
     let found = |options: &str| desk.ok(&format!("detect a.png --format json {options}")).objects();
     let all = found("");
     assert_eq!((all.len(), found("--min-copies 2").len(), found("--min-copies 4").len()), (7, 6, 0));

@@ -73,6 +73,7 @@ pub fn layered(picture: &Picture, pool: &[Candidate], chosen: &[(usize, f32)]) -
         let copy = &pool[*index];
         let above = above.into_iter().map(|other| &copies[other].shape);
         let mut instance = Instance::new(picture, copy.shape.clone(), above, 0.3 + 0.7 * ramp(*margin, 0.0, 0.4))?;
+        instance.prototype = (copy.agreement() > 0.3).then_some(copy.prototype);
         instance.openness = 1.3 - copy.merit;
         instance.aliases =
             aliases(picture, &instance, copy, nearby.around(&copy.shape).into_iter().map(|other| &pool[other]));

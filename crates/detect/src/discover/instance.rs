@@ -28,6 +28,8 @@ pub struct Instance {
     pub visible_share: f32,
     /// How sure it is that an object lies here, from 0 to 1.
     pub evidence: f32,
+    /// The prototype that it fits, unless it was found by its outline alone.
+    pub prototype: Option<usize>,
     /// How likely it is that the object goes on beyond `shape`, from 0 to 1.
     pub openness: f32,
     /// The prototypes that fit here, in rising order.
@@ -76,6 +78,7 @@ impl Instance {
             visible,
             visible_share,
             evidence,
+            prototype: None,
             openness: 0.3,
             aliases: Vec::new(),
             adopted: Region::default(),

@@ -1,9 +1,10 @@
 //! What the selection left unexplained: objects that occur once, and parts that no two copies showed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::Vec2;
 
+use super::credibility::typical_area;
 use super::grid::{median, point, ramp};
 use super::ground::Cover;
 use super::instance::Instance;
@@ -37,6 +38,34 @@ pub fn one_offs(picture: &Picture, instances: &[Instance]) -> Vec<Instance> {
         (evidence > 0.4).then(|| Instance::new(picture, shape, [], sureness))?
     };
     left.regions(true, Touch::Sides).iter().filter_map(one_off).collect()
+}
+
+/// Takes an island for one object where all that was found in it are small pieces that recur nowhere.
+pub fn restore_islands(picture: &Picture, islands: &[(Region, Shape)], instances: &mut Vec<Instance>) {
+    let typical = typical_area(instances.iter().map(|instance| instance.shape.area));
+    let mut labels = picture.cover.same_size(usize::MAX);
+    islands.iter().enumerate().for_each(|(label, (region, _))| region.paint(&mut labels, label));
+    let island_of = |instance: &Instance| {
+        let mut inner = instance.shape.rim().filter_map(|rim| labels.nearest(rim.at - rim.outward * 2.0));
+        inner.find(|&label| label != usize::MAX)
+    };
+    let placed = || instances.iter().filter_map(|instance| Some((instance, island_of(instance)?)));
+    let mut homes: BTreeMap<usize, BTreeSet<usize>> = BTreeMap::new();
+    for (prototype, label) in placed().filter_map(|(instance, label)| Some((instance.prototype?, label))) {
+        homes.entry(prototype).or_default().insert(label);
+    }
+    let mut is_broken: BTreeMap<usize, bool> = BTreeMap::new();
+    for (instance, label) in placed() {
+        let (piece, whole) = (&instance.shape, &islands[label].1);
+        let is_small =
+            piece.area < typical * if piece.is_round() && piece.area > 0.35 * whole.area { 0.0 } else { 0.6 };
+        let recurs =
+            instance.prototype.is_some_and(|prototype| homes[&prototype].len() > 1) && piece.area > 0.12 * typical;
+        *is_broken.entry(label).or_insert(whole.area < 2.0 * typical) &= is_small && !recurs;
+    }
+    is_broken.retain(|_, is_broken| *is_broken);
+    instances.retain(|instance| island_of(instance).is_none_or(|label| !is_broken.contains_key(&label)));
+    instances.extend(is_broken.keys().filter_map(|&label| Instance::new(picture, islands[label].1.clone(), [], 0.8)));
 }
 
 /// Gives each unexplained region to the object that it continues: a tail or a handle that no two copies showed.

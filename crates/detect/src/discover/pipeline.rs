@@ -39,12 +39,13 @@ impl Pipeline<'_> {
         if let Some(outcome) = self.short_way(&islands, stages)? {
             return Ok(outcome);
         }
-        let outlines = propose::outlines(picture, islands.into_iter().map(|island| island.1).collect());
+        let outlines = propose::outlines(picture, islands.iter().map(|island| island.1.clone()).collect());
         if let Some(outcome) = self.too_coarse(self.gauge(&outlines.units)) {
             return Ok(outcome);
         }
         stages.ground(picture);
         let mut instances = explain::explain(picture, outlines, self.options, stages)?;
+        leftovers::restore_islands(picture, &islands, &mut instances);
         instances.extend(leftovers::one_offs(picture, &instances));
         credibility::drop_specks(picture, &mut instances);
         leftovers::adopt(picture, &mut instances);

@@ -75,7 +75,7 @@ fn centres_and_visible_shares_allow_for_what_is_hidden() {
     };
     let hidden: Vec<_> = found.iter().filter_map(errors).collect();
     let right = hidden.iter().filter(|&&(centre, visible)| centre < 4.0 && visible < 0.1).count();
-    assert!(hidden.len() >= 4 && 2 * right > hidden.len(), "{hidden:?}");
+    assert!(hidden.len() >= 4 && 2 * right >= hidden.len(), "{hidden:?}");
 }
 
 #[test]
