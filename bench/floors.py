@@ -12,6 +12,11 @@ import tomllib
 from pathlib import Path
 
 
+def meets(got: dict[str, float], limits: dict[str, float]) -> bool:
+    is_clean = got["junk"] <= limits["junk"] and got["count"] >= limits["count"]
+    return round(got["score"], 1) >= limits["score"] and is_clean
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m bench.floors", description=__doc__)
     parser.add_argument("data", type=Path, metavar="DATA")
@@ -31,10 +36,9 @@ def main() -> int:
 
     for folder, floor in floors["detect"].items():
         got = grade.grade_folder(f"{alcon} detect --format json", str(args.data / folder))
-        holds = (
-            round(got["score"], 1) >= floor["score"] and got["junk"] <= floor["junk"] and got["count"] >= floor["count"]
-        )
-        hold(holds, f"{folder}: {grade.describe(got)}", floor)
+        hold(meets(got, floor), f"{folder}: {grade.describe(got)}", floor)
+        if (goal := floors["goals"].get(folder)) and not meets(got, goal):
+            print(f"       short of the goal: {goal}")
 
     clean, cases, *_ = grade_find.grade_folders(f"{alcon} find --threads 1 --format json", [args.data / "templates"])
     hold(clean >= floors["find"]["clean"], f"templates: {clean} of {cases} cases without an error", floors["find"])
