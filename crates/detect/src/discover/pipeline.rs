@@ -95,7 +95,7 @@ impl Pipeline<'_> {
     /// The area of a typical object, as far as the closed outlines tell.
     fn gauge(&self, units: &Units) -> f32 {
         let things = self.picture.cover.map(|cover| cover == Cover::Thing).area() as f32;
-        let is_crowd = units.covered_area > 0.2 * things && units.covered_area > 60.0 * units.typical_area;
+        let is_crowd = units.covered_area > 0.04 * things && units.covered_area > 60.0 * units.typical_area;
         if units.covered_area > 0.5 * things || is_crowd {
             return units.typical_area;
         }
