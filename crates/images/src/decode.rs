@@ -12,6 +12,7 @@ use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
 use crate::listing::{CAMERA_RAW, has_extension};
+use crate::palette::PaletteTiff;
 use crate::{Error, Problem, depth};
 
 /// The most pixels that a picture may have.
@@ -37,6 +38,7 @@ struct Opened {
 enum Pending {
     /// `image` paints the rest of a cut JPEG grey, so its decoder is called directly.
     Jpeg(Box<JpegDecoder<Box<dyn Source>>>),
+    Palette(PaletteTiff, Box<dyn Source>),
     Other(Box<dyn ImageDecoder>),
 }
 
@@ -63,6 +65,7 @@ fn open(path: &Path) -> Result<Opened, Problem> {
     let mut source = open_source(path)?;
     let opened = match format_of(source.fill_buf()?)? {
         ImageFormat::Jpeg => open_jpeg(source)?,
+        ImageFormat::Tiff => open_tiff(source)?,
         format => open_other(source, format)?,
     };
     match opened.size {
@@ -94,6 +97,8 @@ pub(crate) fn format_of(head: &[u8]) -> Result<ImageFormat, Problem> {
         (Ok(ImageFormat::Gif), _) => Err(Problem::Format("GIF")),
         (_, Some(b"ftypheic" | b"ftypheix" | b"ftyphevc" | b"ftypmif1" | b"ftypmsf1")) => Err(Problem::Format("HEIC")),
         (Ok(format), _) if format.reading_enabled() => Ok(format),
+        // BigTIFF, which the decoder reads although `image` does not know its signature.
+        _ if head.starts_with(b"II+\0") || head.starts_with(b"MM\0+") => Ok(ImageFormat::Tiff),
         _ if head.is_empty() => Err(Problem::Truncated),
         _ => Err(Problem::NotAPicture),
     }
@@ -121,6 +126,13 @@ fn open_jpeg(source: Box<dyn Source>) -> Result<Opened, Problem> {
     })
 }
 
+fn open_tiff(mut source: Box<dyn Source>) -> Result<Opened, Problem> {
+    let header = PaletteTiff::read_header(&mut source);
+    source.rewind()?;
+    let Some(tiff) = header else { return open_other(source, ImageFormat::Tiff) };
+    Ok(Opened { size: tiff.size, orientation: tiff.orientation, pixels: Pending::Palette(tiff, source) })
+}
+
 fn open_other(source: Box<dyn Source>, format: ImageFormat) -> Result<Opened, Problem> {
     let mut limits = Limits::no_limits();
     // The TIFF decoder counts the picture itself, and holds a second copy of it.
@@ -139,6 +151,12 @@ fn read_pixels(Opened { pixels, size: (width, height), orientation }: Opened) ->
             let coefficients = if decoder.buffers_all_coefficients() == Some(true) { 2 * rgb_bytes } else { 0 };
             check_memory(rgb_bytes + coefficients)?;
             RgbImage::from_raw(width, height, decoder.decode()?).ok_or(Problem::Truncated)?.into()
+        }
+        Pending::Palette(tiff, mut source) => {
+            let mut file = Vec::new();
+            source.read_to_end(&mut file)?;
+            check_memory(2 * rgb_bytes)?;
+            tiff.decode(file)?.into()
         }
         Pending::Other(decoder) => {
             check_memory(2 * decoder.total_bytes().max(rgb_bytes))?;

@@ -18,6 +18,7 @@ mod encode;
 mod error;
 mod listing;
 mod mask;
+mod palette;
 mod transparency;
 
 use std::path::Path;

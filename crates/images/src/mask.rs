@@ -77,6 +77,10 @@ fn one_channel(image: DynamicImage) -> GrayImage {
 
 /// Spreads the levels in use over 0 to 255.
 fn stretch(mut mask: GrayImage) -> Result<GrayImage, Problem> {
+    // The usual mask has only 0 and 255, which this one quick pass shows.
+    if mask.iter().fold(0, |bits, level| bits | level.wrapping_add(1)) <= 1 {
+        return Ok(mask);
+    }
     let (low, high) = mask.iter().fold((255, 0), |(low, high), &level| (level.min(low), level.max(high)));
     if low == 0 && high < 128 {
         // 0 and 1, or a number for each object.
