@@ -29,6 +29,7 @@ mod object;
 mod read;
 mod record;
 mod rect;
+mod shares;
 mod sizes;
 mod syntax;
 mod wording;

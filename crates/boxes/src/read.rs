@@ -9,9 +9,9 @@ use unicode_normalization::UnicodeNormalization;
 use crate::builder::Part;
 use crate::folder::{NAMES_FILE, annotation_files};
 use crate::formats::{self, Content, text};
+use crate::shares::in_pixels;
 use crate::syntax::Source;
-use crate::wording::quoted;
-use crate::{Annotation, BoxFormat, Dataset, Error, Format, Image, Names, Rect, Sizes, listed};
+use crate::{BoxFormat, Dataset, Error, Image, Names, Sizes, listed};
 
 /// Which side a file is. It settles what the content cannot, such as whether `type 1 0 0 9 9` has a confidence.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -171,47 +171,4 @@ fn look_alikes(dataset: &Dataset) -> Option<String> {
         let pair = listed([seen.insert(folded, name)?, name]);
         Some(format!("the classes {pair} differ only in letter case, width or a period, and are kept apart"))
     })
-}
-
-/// Fills in the sizes of the images, and scales the boxes that are shares of them.
-fn in_pixels(mut dataset: Dataset, options: &ReadOptions, other: Option<&Dataset>) -> Result<Dataset, Error> {
-    let others = other.map_or(&[][..], |other| &other.images);
-    let sized = || others.iter().filter_map(|image| Some((image, image.size?)));
-    let borrowable: FxHashMap<_, _> = sized()
-        .map(|(image, size)| (image.alias_key(), size))
-        .chain(sized().map(|(image, size)| (image.key(), size)))
-        .collect();
-    let are_single = dataset.is_single_image && other.is_some_and(|other| other.is_single_image);
-    let sizes: Vec<_> = (dataset.images.par_iter())
-        .map(|image| {
-            options.sizes.of(image, if are_single { others[0].size } else { borrowable.get(image.key()).copied() })
-        })
-        .collect();
-
-    let are_shares = matches!(dataset.format, Format::Yolo | Format::OpenImages);
-    for (image, size) in dataset.images.iter_mut().zip(sizes) {
-        image.size = size?;
-        if !are_shares || image.boxes.is_empty() {
-            continue;
-        }
-        let Some((width, height)) = image.size else {
-            let example = sized()
-                .next()
-                .map(|(image, _)| format!("; the other side names others, such as {}", quoted(image.key())));
-            let message = format!(
-                "the boxes are shares of the image's size, but no size is known for {}: give --sizes or --images{}",
-                quoted(image.key()),
-                example.unwrap_or_default()
-            );
-            return Err(Error::invalid(image.file.as_ref().unwrap_or(&dataset.source), message));
-        };
-        let size = [f64::from(width), f64::from(height)];
-        for Annotation { rect, .. } in &mut image.boxes {
-            *rect = match dataset.format {
-                Format::Yolo => formats::yolo::in_pixels(*rect, size, options.coordinates),
-                _ => Rect::from_corners(std::array::from_fn(|index| rect.corners()[index] * size[index % 2])),
-            };
-        }
-    }
-    Ok(dataset)
 }

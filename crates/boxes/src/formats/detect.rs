@@ -33,13 +33,29 @@ struct Found<'a> {
     scale: Option<Number>,
 }
 
-pub fn parse(source: Source) -> Result<Part, Error> {
-    let (mut builder, mut failed) = (Builder::new(source, Format::Detect), Vec::new());
-    let mut lines = serde_json::Deserializer::from_str(source.text).into_iter::<Line>();
-    loop {
+pub fn parse_lines(source: Source) -> Result<Part, Error> {
+    let mut lines = serde_json::Deserializer::from_str(source.text).into_iter();
+    let next = || {
         let place = source.from(lines.byte_offset()).trim_start();
-        let Some(line) = lines.next() else { break };
-        let line = line.map_err(|error| json::fault(source, source.text, &error))?;
+        Some(lines.next()?.map(|line| (place, line)).map_err(|error| json::fault(source, source.text, &error)))
+    };
+    assemble(source, std::iter::from_fn(next))
+}
+
+/// The same records in one list, as `jq --slurp` or `json.dump` writes them.
+pub fn parse_list(source: Source) -> Result<Part, Error> {
+    let records: Vec<Written> = json::parse(source, source.text)?;
+    assemble(source, records.into_iter().map(|record| Ok((record.0, json::parse(source, record.0)?))))
+}
+
+/// Each line comes with its place in the source.
+fn assemble<'a>(
+    source: Source<'a>,
+    lines: impl Iterator<Item = Result<(&'a str, Line<'a>), Error>>,
+) -> Result<Part, Error> {
+    let (mut builder, mut failed) = (Builder::new(source, Format::Detect), Vec::new());
+    for line in lines {
+        let (place, line) = line?;
         let name = line.image.unwrap_or_else(|| crate::builder::image_of_file(source).name);
         builder.at(place, |builder| {
             builder.start_image(&name)?.size = checked_size(Number::value(line.width), Number::value(line.height))?;

@@ -40,17 +40,19 @@ pub fn read(path: &Path, role: Role) -> Result<Content, Error> {
 
 pub fn parse(source: Source, role: Role) -> Result<Content, Error> {
     let start = source.text.trim_start();
-    // A class in a text file may start with a bracket too.
     let may_be_text = has_extension(source.path, &["txt"]) && text::has_a_box_first(source);
+    // A class or an image's name may start with a bracket too.
+    let may_be_markup =
+        !may_be_text && !(has_extension(source.path, &["tsv", "txt"]) && signate::has_a_row_first(source));
     let part = match start.chars().next() {
         // Only in a text folder does an empty file say that there is nothing. Elsewhere an export has failed.
         None if role != Role::Results && !has_extension(source.path, &["txt"]) => {
             Err(Error::invalid(source.path, "the file is empty"))
         }
         None => return text::parse(source).map(Content::Text),
-        Some('<') if !may_be_text => parse_xml(source),
-        Some('[') if !may_be_text => coco::parse_list(source),
-        Some('{') if !may_be_text => parse_object(source, role),
+        Some('<') if may_be_markup => parse_xml(source),
+        Some('[') if may_be_markup => parse_list(source),
+        Some('{') if may_be_markup => parse_object(source, role),
         _ if start.bytes().take(1024).filter(|&byte| byte == 0).count() > 2 => {
             Err(Error::invalid(source.path, "expected annotations, found a binary file"))
         }
@@ -90,13 +92,23 @@ fn parse_xml(source: Source) -> Result<Part, Error> {
     }
 }
 
+fn parse_list(source: Source) -> Result<Part, Error> {
+    let first_entry = &source.text.trim_start()[1..];
+    let holds_records = json::find_key(first_entry, |key| match key {
+        "objects" | "error" => Some(true),
+        "bbox" | "image_id" => Some(false),
+        _ => None,
+    });
+    if holds_records == Some(true) { detect::parse_list(source) } else { coco::parse_list(source) }
+}
+
 fn parse_object(source: Source, role: Role) -> Result<Part, Error> {
     type Reader = fn(Source, Role) -> Result<Part, Error>;
     let reader = json::find_key(source.text, |key| -> Option<Reader> {
         match key {
             "images" | "annotations" | "categories" => Some(|source, _| coco::parse_document(source)),
             "shapes" | "imagePath" => Some(|source, _| labelme::parse(source)),
-            "image" | "objects" => Some(|source, _| detect::parse(source)),
+            "image" | "objects" => Some(|source, _| detect::parse_lines(source)),
             "_via_img_metadata" => Some(via::parse_project),
             _ => None,
         }

@@ -15,6 +15,12 @@ pub fn is_signate(source: Source) -> bool {
     has_extension(source.path, &["tsv"]) || !first.ends_with(image_key(first))
 }
 
+/// Whether the first line is five or six cells between tabs, so that a bracket before them belongs to a name.
+pub fn has_a_row_first(source: Source) -> bool {
+    let line = source.lines().next().unwrap_or_default();
+    matches!(line.split('\t').count(), 5 | 6) && is_signate(source)
+}
+
 pub fn parse(source: Source, role: Role) -> Result<Part, Error> {
     let mut builder = Builder::new(source, Format::Signate);
     let mut width = None;

@@ -6,13 +6,14 @@ use crate::{boxes, read, read_folder, sample};
 
 const NAMED: [&str; 2] = ["pen", "red cup"];
 const NUMBERED: [&str; 2] = ["0", "1"];
-const SAMPLES: [(&str, Format, [&str; 2]); 19] = [
+const SAMPLES: [(&str, Format, [&str; 2]); 20] = [
     ("json/coco.json", Format::Coco, NAMED),
     ("json/coco-results.json", Format::Coco, ["7", "2"]),
     ("json/labelme.json", Format::LabelMe, NAMED),
     ("json/via1.json", Format::Via, NAMED),
     ("json/via-project.json", Format::Via, NAMED),
     ("json/detect.jsonl", Format::Detect, NUMBERED),
+    ("json/detect-list.json", Format::Detect, NUMBERED),
     ("xml/voc.xml", Format::Voc, NAMED),
     ("xml/cvat.xml", Format::Cvat, NAMED),
     ("lines/text.txt", Format::Text(BoxFormat::Xywh), NAMED),
@@ -195,5 +196,13 @@ fn what_is_skipped_or_doubtful_is_told() {
     for (name, text, note) in cases {
         let notes = read(name, text, Role::Truth).unwrap().notes;
         assert!(notes.iter().any(|own| own.contains(note)), "{note}: {notes:?}");
+    }
+}
+
+#[test]
+fn an_image_name_may_start_with_a_bracket() {
+    for name in ["[1] desk.jpg", "{desk}.jpg", "<desk.jpg"] {
+        let dataset = read("a.tsv", format!("{name}\t10\t20\t41\t31\n"), Role::Truth).unwrap();
+        assert_eq!((&*dataset.images[0].name, boxes(&dataset)[0].1), (name, [10.0, 20.0, 51.0, 51.0]));
     }
 }
