@@ -19,21 +19,26 @@ const STEPS: usize = 4;
 /// The damping of a step.
 const STIFFNESS: f32 = 0.4;
 
-/// Between pictures, forms may differ by the first number plus the second times the variations within both, but by no
-/// more than the third.
-const VARIATION_ALLOWED: [f32; 3] = [0.5, 1.0, 1.3];
+/// The gaps of outline, pattern and worst spot that any two pictures of a kind may have. These and the next were set on
+/// 36 generated pools and on photographs of tokens, sweets and letter tiles.
+const LEAST_ALLOWED: Vec3 = Vec3::new(0.6, 0.16, 0.32);
+/// Each allowance rises by this times the variations within both pictures, up to the second number.
+const VARIATION_ALLOWED: (f32, f32) = (1.5, 1.3);
+/// Where a portrait has few of the picture's pixels across it, as this many to one of its own, the allowances rise by 1.
+const COARSEST_PX: f32 = 0.15;
 /// What is assumed of an object that occurs once.
-const USUAL_VARIATION: f32 = 0.25;
+const USUAL_VARIATION: Vec3 = Vec3::new(0.2, 0.1, 0.17);
 
 /// Each of these differences alone makes a distance of 1.
 mod tolerance {
     /// For grey, and the rise with the square of the tint: a vivid colour clips a channel when the light is strong.
     pub const HUE: [f32; 2] = [0.08, 0.3];
-    pub const VIVIDNESS: f32 = 0.25;
+    /// For grey, and the rise with the tint.
+    pub const VIVIDNESS: [f32; 2] = [0.05, 0.45];
     /// A factor of 5 in brightness.
     pub const LOG_BRIGHTNESS: f32 = 1.6;
-    /// A factor of 2.7 between the stretches of two directions.
-    pub const LOG_STRETCH: f32 = 1.0;
+    /// A factor of 2 between the stretches of two directions.
+    pub const LOG_STRETCH: f32 = 0.7;
     /// The share of the area that only one covers: for plain objects, and for those whose print can vouch for them.
     pub const OUTLINE: [f32; 2] = [0.12, 0.4];
     /// One less the correlation of the patterns, over the whole object and where it is worst.
@@ -44,21 +49,25 @@ mod tolerance {
 /// The least distance between a portrait of one set and one of the other. Up to 1 they may show one kind.
 pub fn distance(some: &[Portrait], others: &[Portrait]) -> f32 {
     let distance = |(a, b, warp): (&Portrait, &Portrait, Affine2)| {
-        // Copies that differ within one picture differ more between two.
-        let variation = [a, b].map(|portrait| portrait.variation.unwrap_or(USUAL_VARIATION));
-        let allowed =
-            (VARIATION_ALLOWED[0] + VARIATION_ALLOWED[1] * (variation[0] + variation[1])).min(VARIATION_ALLOWED[2]);
         let [most, least] = stretches(b.frame * warp.matrix2 * a.frame.inverse());
         let stretch_gap = (most / least.max(1e-6)).ln() / tolerance::LOG_STRETCH;
-        Vec3::new(colour_gap(a, b), stretch_gap, form_gap(a, b, warp) / allowed).length()
+        Vec3::new(colour_gap(a, b), stretch_gap, (form_gaps(a, b, warp) / allowed_gaps(a, b)).length()).length()
     };
     alignments(some, others).map(distance).fold(f32::INFINITY, f32::min)
 }
 
+/// Copies that differ within one picture differ more between two. Each gap has its own allowance, so that a ragged mask
+/// does not excuse another print.
+fn allowed_gaps(a: &Portrait, b: &Portrait) -> Vec3 {
+    let variation: Vec3 = [a, b].iter().map(|portrait| portrait.variation.unwrap_or(USUAL_VARIATION)).sum();
+    let coarseness = COARSEST_PX / stretches(a.frame)[1].min(stretches(b.frame)[1]);
+    (LEAST_ALLOWED + VARIATION_ALLOWED.0 * variation + coarseness.powi(2)).min(Vec3::splat(VARIATION_ALLOWED.1))
+}
+
 /// How much two copies of one picture differ in form; infinite if they differ in colour.
-pub fn variation(a: &Portrait, b: &Portrait) -> f32 {
-    let gaps = alignments(std::slice::from_ref(a), std::slice::from_ref(b)).map(|(a, b, warp)| form_gap(a, b, warp));
-    gaps.fold(f32::INFINITY, f32::min)
+pub fn variation(a: &Portrait, b: &Portrait) -> Vec3 {
+    let gaps = alignments(std::slice::from_ref(a), std::slice::from_ref(b)).map(|(a, b, warp)| form_gaps(a, b, warp));
+    gaps.min_by(|a, b| a.length().total_cmp(&b.length())).unwrap_or(Vec3::INFINITY)
 }
 
 /// The most promising pairs of portraits, each with the map from the first to the second.
@@ -68,7 +77,9 @@ fn alignments<'a>(
 ) -> impl Iterator<Item = (&'a Portrait, &'a Portrait, Affine2)> {
     let pairs = some.iter().flat_map(|a| others.iter().map(move |b| (a, b)));
     let turns = |(a, b)| best_turns(a, b).into_iter().map(move |(cost, angle_rad)| (cost, angle_rad, a, b));
-    let mut tries: Vec<_> = pairs.filter(|(a, b)| colour_gap(a, b) < 1.0).flat_map(turns).collect();
+    // Two bare readings may both have lost the print that tells them apart.
+    let may_match = |(a, b): &(&Portrait, &Portrait)| !(a.is_bare && b.is_bare) && colour_gap(a, b) < 1.0;
+    let mut tries: Vec<_> = pairs.filter(may_match).flat_map(turns).collect();
     tries.sort_by(|a, b| a.0.total_cmp(&b.0));
     tries.truncate(TRIES);
     tries.into_iter().map(|(_, angle_rad, a, b)| {
@@ -83,8 +94,9 @@ fn colour_gap(a: &Portrait, b: &Portrait) -> f32 {
     let vividness = a.tint.length() - b.tint.length();
     let hue = (a.tint.distance_squared(b.tint) - vividness * vividness).max(0.0).sqrt();
     let hue_tolerance = tolerance::HUE[0] + tolerance::HUE[1] * a.tint.length_squared().min(b.tint.length_squared());
+    let vividness_tolerance = tolerance::VIVIDNESS[0] + tolerance::VIVIDNESS[1] * a.tint.length().max(b.tint.length());
     let gaps = Vec3::new(hue, vividness, a.log_brightness - b.log_brightness);
-    (gaps / Vec3::new(hue_tolerance, tolerance::VIVIDNESS, tolerance::LOG_BRIGHTNESS)).length()
+    (gaps / Vec3::new(hue_tolerance, vividness_tolerance, tolerance::LOG_BRIGHTNESS)).length()
 }
 
 /// The turns from `a` to `b` that fit better than their neighbours, each after its cost.
@@ -151,7 +163,8 @@ fn align(slopes: &Slopes, other: &Portrait, mut warp: Affine2) -> Affine2 {
     warp
 }
 
-fn form_gap(a: &Portrait, b: &Portrait, warp: Affine2) -> f32 {
+/// The gaps of outline, of pattern, and at the worst spot.
+fn form_gaps(a: &Portrait, b: &Portrait, warp: Affine2) -> Vec3 {
     let (mut either, mut one, mut common) = (0.0, 0.0, 0.0);
     let differences = Grid::from_fn(SIDE_PX, SIDE_PX, |x, y| {
         let at = MIDDLE + warp.transform_point2(point(x, y) - MIDDLE);
@@ -166,10 +179,9 @@ fn form_gap(a: &Portrait, b: &Portrait, warp: Affine2) -> f32 {
         weight * (own - other).xyz().length_squared() / 6.0
     });
     let [plain, printed] = tolerance::OUTLINE;
-    let gaps = Vec3::new(
+    Vec3::new(
         one / f32::max(either, 1.0) / (plain + (printed - plain) * a.patterned.min(b.patterned)),
         differences.data.iter().sum::<f32>() / f32::max(common, 1.0) / tolerance::PATTERN,
         differences.halved().blurred().data.iter().copied().fold(0.0, f32::max) / tolerance::SPOT,
-    );
-    gaps.length()
+    )
 }

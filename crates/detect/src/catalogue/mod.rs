@@ -3,13 +3,16 @@
 //! Each kind keeps a few [`portrait`]s. The kinds of the next picture are compared with those, never with the earlier
 //! pictures, so the cost grows with pictures times kinds.
 
+mod bare;
 mod compare;
 mod portrait;
 mod upright;
 
+use glam::Vec3;
 use image::{RgbImage, RgbaImage};
 use rayon::prelude::*;
 
+use self::bare::{bare, ground_colour};
 use self::compare::{distance, variation};
 use self::portrait::Portrait;
 use self::upright::upright;
@@ -45,7 +48,7 @@ impl Sighting {
         let mut portraits: Vec<_> = copies.iter().filter_map(Portrait::new).take(COPIES).collect();
         for (a, b) in (0..portraits.len()).flat_map(|b| (0..b).map(move |a| (a, b))) {
             let gap = variation(&portraits[a], &portraits[b]);
-            for own in [a, b].into_iter().filter(|_| gap < MOST_VARIATION) {
+            for own in [a, b].into_iter().filter(|_| gap.length() < MOST_VARIATION) {
                 portraits[own].variation = Some(portraits[own].variation.map_or(gap, |least| least.min(gap)));
             }
         }
@@ -53,6 +56,12 @@ impl Sighting {
         let mut is_first = true;
         portraits.retain(|portrait| std::mem::take(&mut is_first) || portrait.variation.is_some());
         Self { representative: copies.into_iter().next().unwrap_or_default(), portraits, count }
+    }
+
+    fn add_bare_portrait(&mut self, ground: Vec3) {
+        let variation = self.portraits.first().and_then(|first| first.variation);
+        let portrait = bare(&self.representative, ground).as_ref().and_then(Portrait::new);
+        self.portraits.extend(portrait.map(|portrait| Portrait { variation, is_bare: true, ..portrait }));
     }
 
     fn log_size(&self) -> f32 {
@@ -68,7 +77,12 @@ impl Sighting {
         let sighting = |mut members: Vec<(usize, &Object)>| {
             members.sort_by(|a, b| merit(b.1).total_cmp(&merit(a.1)));
             let whole = members.iter().filter(|member| member.1.visible >= members[0].1.visible - HIDDEN_SHARE);
-            Self::new(whole.take(COPIES).map(|member| detection.cutout(image, member.0)).collect(), members.len())
+            let copies = whole.take(COPIES).map(|member| detection.cutout(image, member.0)).collect();
+            let mut sighting = Self::new(copies, members.len());
+            if let Some((_, best)) = members.first() {
+                sighting.add_bare_portrait(ground_colour(image, best.bounds));
+            }
+            sighting
         };
         kinds.into_par_iter().map(sighting).collect()
     }

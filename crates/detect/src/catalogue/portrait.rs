@@ -40,8 +40,10 @@ pub struct Portrait {
     pub log_brightness: f32,
     /// The variance of the pattern: 0 for a plain object, and near 1 for a clear print.
     pub patterned: f32,
-    /// How much the copies in its own picture differ in form, if there are several.
-    pub variation: Option<f32>,
+    /// How much the copies in its own picture differ in outline, in pattern and at the worst spot, if there are several.
+    pub variation: Option<Vec3>,
+    /// Whether it shows the second reading of a copy, from [`bare`](super::bare).
+    pub is_bare: bool,
     /// Takes directions in the portrait to directions in the cut-out.
     pub frame: Mat2,
 }
@@ -82,6 +84,7 @@ impl Portrait {
             log_brightness: brightness.ln(),
             patterned: contrast_squared / spread_squared,
             variation: None,
+            is_bare: false,
             frame,
         })
     }

@@ -44,10 +44,15 @@ fn the_representative_stands_straight() {
 
 #[test]
 fn objects_from_one_pool_get_their_pool_kinds_label() {
+    // Both pools have a part with a hole, which a mask may or may not fill.
+    [1, 17].into_iter().for_each(assert_pool_is_labelled);
+}
+
+fn assert_pool_is_labelled(pool: u64) {
     let mut catalogue = Catalogue::default();
     let mut tally: BTreeMap<(u32, u32), usize> = BTreeMap::new();
     for seed in 0..20 {
-        let scene = Scene::builder(seed).level(Level::Two).pool(1, 8).render().unwrap();
+        let scene = Scene::builder(seed).level(Level::Two).pool(pool, 8).render().unwrap();
         let detection = detect(&scene.image, &Options::default()).unwrap();
         let labels = catalogue.add(&Sighting::all(&detection, &scene.image));
         for object in &detection.objects {
@@ -63,5 +68,26 @@ fn objects_from_one_pool_get_their_pool_kinds_label() {
         pairs[..index].iter().all(|(other, _)| other.0 != pairs[index].0.0 && other.1 != pairs[index].0.1)
     };
     let right: usize = (0..pairs.len()).filter(|&index| is_first(index)).map(|index| pairs[index].1).sum();
-    assert!(right > 100 && 100 * right >= 97 * tally.values().sum::<usize>(), "{tally:?}");
+    assert!(right > 100 && 100 * right >= 97 * tally.values().sum::<usize>(), "pool {pool}: {tally:?}");
+}
+
+fn painted(size: (u32, u32), colour: impl Fn(u32, u32) -> [u8; 3]) -> Sighting {
+    let cutout = RgbaImage::from_fn(size.0, size.1, |x, y| image::Pixel::to_rgba(&image::Rgb(colour(x, y))));
+    Sighting::new(vec![cutout; 2], 2)
+}
+
+#[test]
+fn look_alikes_from_different_pictures_stay_apart() {
+    let striped = |at: u32, ends, middle| if at == 1 { middle } else { ends };
+    let (blue, green, white) = ([20, 30, 140], [20, 120, 40], [235; 3]);
+    let kinds = [
+        painted((90, 60), |x, _| striped(x / 30, blue, green)),
+        painted((90, 60), |_, y| striped(y / 20, blue, green)),
+        painted((90, 60), |x, _| striped(x / 30, white, [210, 30, 30])),
+        painted((90, 60), |x, _| striped(x / 30, white, [230, 140, 30])),
+        painted((90, 60), |_, _| white),
+        painted((90, 60), |_, _| [230, 130, 170]),
+    ];
+    let mut catalogue = Catalogue::default();
+    assert_eq!(kinds.map(|kind| catalogue.add(&[kind])[0]), [0, 1, 2, 3, 4, 5]);
 }
