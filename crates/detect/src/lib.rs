@@ -4,7 +4,6 @@ mod cancel;
 mod catalogue;
 mod discover;
 mod error;
-#[allow(dead_code)]
 mod geometry;
 mod search;
 

@@ -37,7 +37,8 @@ pub(super) fn admit(scene: &Scene, sure: &[Hit], doubtful: Vec<Hit>) -> Vec<Hit>
     let shares = |consensus: Look| {
         let mut typical: Vec<f32> = sure.iter().map(|look| look.agreement(&consensus)).collect();
         typical.sort_by(f32::total_cmp);
-        looks.iter().map(|look| look.agreement(&consensus) / typical[typical.len() / 2]).collect::<Vec<f32>>()
+        let share = |look: &Look| look.agreement(&consensus) / typical[typical.len() / 2];
+        looks.par_iter().with_min_len(16).map(share).collect::<Vec<f32>>()
     };
     let exemplary = looks.iter().zip(shares(Look::mean(sure.iter()))).filter(|&(_, share)| share >= EXEMPLARY_SHARE);
     let consensus = Look::mean(sure.iter().chain(exemplary.map(|(look, _)| look)));

@@ -12,7 +12,7 @@ pub(super) const LUMA: [u16; 3] = [77, 150, 29];
 /// Kernels read whole vectors, which may hang over the end of the last row.
 const SLACK: usize = 16;
 /// Fewer pixels than this are not worth handing to another thread.
-const PIXELS_A_JOB: usize = 1 << 16;
+const PIXELS_A_JOB: usize = 1 << 14;
 
 /// What a plane takes from a colour picture.
 #[derive(Debug, Clone, Copy)]

@@ -13,6 +13,7 @@ pub(crate) mod edges;
 pub(crate) mod gradient;
 mod layer;
 mod options;
+mod photometry;
 mod refine;
 pub(crate) mod response;
 mod sample;
@@ -22,7 +23,10 @@ mod select;
 mod shading;
 pub(crate) mod sweep;
 mod template;
+mod trial;
 mod verify;
+
+use std::sync::mpsc;
 
 use alcon_boxes::{Object, PixelBox};
 use image::RgbImage;
@@ -86,23 +90,34 @@ pub fn find_all(templates: &[Template], image: &RgbImage, cancel: &Cancel) -> Re
     let pyramids = Pyramids::new(image, &fitting);
     let scenes: Vec<Scene> = fitting.iter().map(|template| pyramids.scene(image, template)).collect();
 
-    let mut copies = copies(&scenes, image, cancel)?;
-    copies.sort_by(|a, b| b.1.confidence.total_cmp(&a.1.confidence));
+    // The selection is serial, so the other threads finish each copy's pose meanwhile.
+    let (sender, finished) = mpsc::channel();
+    rayon::in_place_scope(|scope| {
+        let mut order = 0..;
+        select_copies(&scenes, image, cancel, |index, hit| {
+            let (rank, scene, label, sender) = (order.next(), &scenes[index], labels[index], &sender);
+            scope.spawn(move |_| _ = sender.send((rank, object(scene, &hit, label))));
+        })
+    })?;
+    let mut copies: Vec<_> = finished.try_iter().collect();
+    copies.sort_by(|a, b| b.1.confidence.total_cmp(&a.1.confidence).then(a.0.cmp(&b.0)));
 
-    let mut counts = vec![0; scenes.len()];
-    let mut ranked = Vec::new();
-    for (index, hit) in copies {
-        if scenes[index].template.options.max_count.is_none_or(|most| counts[index] < most.get()) {
-            ranked.push((index, hit, counts[index] == 0));
-            counts[index] += 1;
-        }
-    }
-    let report = |&(index, ref hit, is_best): &(usize, Hit, bool)| object(&scenes[index], hit, labels[index], is_best);
-    Ok(ranked.par_iter().with_min_len(4).map(report).collect())
+    let mut counts = vec![0; templates.len()];
+    let ranked = copies.into_iter().filter_map(|(_, copy)| {
+        let (count, most) = (&mut counts[copy.label as usize], templates[copy.label as usize].options.max_count);
+        *count += 1;
+        most.is_none_or(|most| *count <= most.get()).then_some(Object { representative: *count == 1, ..copy })
+    });
+    Ok(ranked.collect())
 }
 
-/// One hit for each copy, with the index of its scene.
-fn copies(scenes: &[Scene], image: &RgbImage, cancel: &Cancel) -> Result<Vec<(usize, Hit)>, Error> {
+/// Gives `keep` one hit for each copy, with the index of its scene.
+fn select_copies(
+    scenes: &[Scene],
+    image: &RgbImage,
+    cancel: &Cancel,
+    mut keep: impl FnMut(usize, Hit),
+) -> Result<(), Error> {
     let rivals = |(index, scene): (usize, &Scene)| {
         // Light may change a copy's colours, but among templates of one shape they are all there is to go by.
         let tone_gap = |hit: &Hit| if scenes.len() > 1 { scene.template.swatches.gap(image, &hit.pose) } else { 0.0 };
@@ -114,25 +129,28 @@ fn copies(scenes: &[Scene], image: &RgbImage, cancel: &Cancel) -> Result<Vec<(us
     let mut selection = Selection::new(scenes, image.dimensions());
     for (index, hit) in hits {
         cancel.check()?;
-        selection.offer(index, hit);
+        if selection.offer(index, hit) {
+            keep(index, hit);
+        }
     }
 
     for (index, scene) in scenes.iter().enumerate() {
         let sure: Vec<Hit> = selection.kept.iter().filter(|kept| kept.0 == index).map(|kept| kept.1).collect();
         if consensus::copies_vary(scene, &sure) {
             let doubtful = scan::scan(&Scene { demands: Demands::DOUBTFUL, ..*scene }, cancel);
-            consensus::admit(scene, &sure, doubtful).into_iter().for_each(|hit| selection.offer(index, hit));
+            let admitted = consensus::admit(scene, &sure, doubtful).into_iter();
+            admitted.filter(|&hit| selection.offer(index, hit)).for_each(|hit| keep(index, hit));
         }
     }
-    cancel.check().map(|()| selection.kept)
+    cancel.check()
 }
 
-fn object(scene: &Scene, hit: &Hit, label: u32, representative: bool) -> Object {
+fn object(scene: &Scene, hit: &Hit, label: u32) -> Object {
     let pose = polish(scene, hit);
     let degrees = f64::from(pose.angle_rad).to_degrees();
     Object {
         label,
-        representative,
+        representative: false,
         bounds: bounds(scene, &pose),
         confidence: hit.confidence.into(),
         center: pose.apply(scene.template.center).map(f64::from),

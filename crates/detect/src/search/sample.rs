@@ -117,6 +117,20 @@ fn spline<S: Simd>(past: f32x16<S>) -> [[f32x16<S>; 4]; 2] {
     ]
 }
 
+/// The values of the spline, which blurs every place alike.
+#[simd]
+fn smooth_values<S: Simd>(simd: S, plane: &Plane, at: Points<S>) -> f32x16<S> {
+    let (starts, [right, down]) = cells(plane, at);
+    let ([across, _], [downwards, _]) = (spline(right), spline(down));
+    let rows = gather::<S, 4>(simd, plane, starts - (plane.stride() as u32 + 1));
+    let mut sum = f32x16::splat(simd, 0.0);
+    for (words, weight) in rows.into_iter().zip(downwards) {
+        let [a, b, c, d] = [byte(words, 0), byte(words, 1), byte(words, 2), byte(words, 3)];
+        sum += weight * (a * across[0] + b * across[1] + (c * across[2] + d * across[3]));
+    }
+    sum
+}
+
 /// Gathers the gradients of a layer's planes into one.
 struct Strongest<S: Simd> {
     best: Points<S>,
@@ -170,20 +184,28 @@ pub(super) fn gradients<S: Simd>(simd: S, layer: &Layer, at: Points<S>) -> Point
 
 /// [`values`] for any number of places.
 pub(super) fn values_at(plane: &Plane, places: &[Point]) -> Vec<f32> {
-    let of_batch = |places: &[Point]| -> Lanes {
-        dispatch!(Level::new(), simd => values(simd, plane, load(simd, &point_lanes(places))).into())
-    };
-    places.chunks(BATCH).flat_map(of_batch).take(places.len()).collect()
+    in_batches(places, |at| dispatch!(Level::new(), simd => values(simd, plane, load(simd, at)).into()))
+}
+
+/// [`smooth_values`] for any number of places.
+pub(super) fn smooth_values_at(plane: &Plane, places: &[Point]) -> Vec<f32> {
+    in_batches(places, |at| dispatch!(Level::new(), simd => smooth_values(simd, plane, load(simd, at)).into()))
+}
+
+fn in_batches<T: Copy>(places: &[Point], of_batch: impl Fn(&[Lanes; 2]) -> [T; BATCH]) -> Vec<T> {
+    let mut all = Vec::with_capacity(places.len() + BATCH);
+    places.chunks(BATCH).for_each(|places| all.extend_from_slice(&of_batch(&point_lanes(places))));
+    all.truncate(places.len());
+    all
 }
 
 /// [`gradients`] for any number of places.
 pub(super) fn gradients_at(layer: &Layer, places: &[Point]) -> Vec<Point> {
-    let of_batch = |places: &[Point]| {
+    in_batches(places, |at| {
         let [x, y]: [Lanes; 2] =
-            dispatch!(Level::new(), simd => gradients(simd, layer, load(simd, &point_lanes(places))).map(Into::into));
-        x.into_iter().zip(y).map(Point::from)
-    };
-    places.chunks(BATCH).flat_map(of_batch).take(places.len()).collect()
+            dispatch!(Level::new(), simd => gradients(simd, layer, load(simd, at)).map(Into::into));
+        std::array::from_fn(|lane| [x[lane], y[lane]])
+    })
 }
 
 /// The gradients at the pixels from `(x, y)` rightwards, as many as `gx` and `gy` hold.
@@ -260,12 +282,15 @@ pub(super) mod tests {
         (1.0 - t.abs()).max(0.0)
     }
 
+    fn bell(t: f32) -> f32 {
+        ((2.0 - t.abs()).powi(3) - 4.0 * tent(t).powi(3)) / 6.0
+    }
+
     impl Layer {
         /// The plain form of [`gradients`].
         pub fn sample(&self, at: Point) -> Point {
-            let level = |t: f32| ((2.0 - t.abs()).powi(3) - 4.0 * tent(t).powi(3)) / 6.0;
             let slope = |t: f32| t.signum() * (4.0 * tent(t).powi(2) - (2.0 - t.abs()).powi(2)) / 2.0;
-            let of = |plane| [convolve(plane, at, slope, level), convolve(plane, at, level, slope)];
+            let of = |plane| [convolve(plane, at, slope, bell), convolve(plane, at, bell, slope)];
             let all: Vec<Point> = self.planes.iter().map(of).collect();
             let best = *all.iter().rev().max_by(|a, b| dot(**a, **a).total_cmp(&dot(**b, **b))).unwrap();
             let grey: f32 = all.iter().zip(LUMA).map(|(&other, weight)| dot(best, other) * f32::from(weight)).sum();
@@ -280,13 +305,15 @@ pub(super) mod tests {
         for level in simd_levels().repeat(10) {
             let layer = random_layer(&mut rng);
             let at: [Lanes; 2] = [(); 2].map(|()| std::array::from_fn(|_| rng.random_range(-4.0..54.0)));
-            let (found, [gx, gy]): (Lanes, [Lanes; 2]) = dispatch!(level, simd => (
+            let (found, smooth, [gx, gy]): (Lanes, Lanes, [Lanes; 2]) = dispatch!(level, simd => (
                 values(simd, &layer.planes[0], load(simd, &at)).into(),
+                smooth_values(simd, &layer.planes[0], load(simd, &at)).into(),
                 gradients(simd, &layer, load(simd, &at)).map(Into::into),
             ));
             for lane in 0..BATCH {
                 let place = [at[0][lane], at[1][lane]];
                 assert!((found[lane] - convolve(&layer.planes[0], place, tent, tent)).abs() < 0.01, "{level:?}");
+                assert!((smooth[lane] - convolve(&layer.planes[0], place, bell, bell)).abs() < 0.01, "{level:?}");
                 assert!(is_close([gx[lane], gy[lane]], layer.sample(place)), "{level:?}");
             }
 

@@ -37,21 +37,24 @@ impl<'a> Selection<'a> {
         Self { scenes, claims, kept: Vec::new(), buckets: HashMap::new(), bucket_px: 2.0 * radii.fold(1.0, f32::max) }
     }
 
-    pub fn offer(&mut self, index: usize, hit: Hit) {
+    /// Whether the hit is kept.
+    pub fn offer(&mut self, index: usize, hit: Hit) -> bool {
         let scene = &self.scenes[index];
         let [x, y] = hit.pose.center.map(|value| (value / self.bucket_px).floor() as i32);
         let near = (0..9).filter_map(|n| self.buckets.get(&[x + n % 3 - 1, y + n / 3 - 1])).flatten();
         let near = near.map(|&kept| (&self.scenes[self.kept[kept].0], &self.kept[kept].1));
         let overlap = near.map(|better| overlap((scene, &hit), better)).fold(0.0, f32::max);
         if scene.template.options.max_overlap.is_some_and(|most| f64::from(overlap) > most) {
-            return;
+            return false;
         }
         let least_share = if overlap > COVERED.0 { COVERED.1 / hit.confidence } else { LEAST_OWN_SHARE };
-        if least_share <= 1.0 && self.claims.own_share(scene, &hit) >= least_share {
+        let is_kept = least_share <= 1.0 && self.claims.own_share(scene, &hit) >= least_share;
+        if is_kept {
             self.claims.claim(scene, &hit);
             self.buckets.entry([x, y]).or_default().push(self.kept.len());
             self.kept.push((index, hit));
         }
+        is_kept
     }
 }
 

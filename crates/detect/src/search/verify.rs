@@ -1,11 +1,10 @@
 //! Follows one peak of the sweep down the pyramid, and gives up on it as early as it can.
 
-use super::contour::{Polarity, Support};
-use super::edges::peak_offset;
-use super::refine::{Refinement, refine};
+use super::contour::Polarity;
 use super::scene::{Scene, octave};
 use super::template::Stage;
-use crate::geometry::{Pose, wrap_angle};
+use super::trial::Trial;
+use crate::geometry::Pose;
 
 /// The share of the confidence that comes from edges. The rest comes from the values between them.
 const EDGE_WEIGHT: f32 = 0.6;
@@ -15,15 +14,6 @@ const MOST_LIKENESS_LEAD: f32 = 0.15;
 const ALLOWANCES: [f32; 3] = [0.13, 0.1, 0.05];
 /// A copy needs this share of its edges in the picture.
 const LEAST_INSIDE: f32 = 0.5;
-/// With the first share of its coloured areas right, a copy has no confidence; with the second it loses none.
-const COLOUR_SHARES: [f32; 2] = [0.0, 0.5];
-/// A ridge loses half its confidence without its ends, and none with this share of them. Chance more easily
-/// supplies the few points of a slippery one, which needs the second share.
-const ENOUGH_ENDS: [f32; 2] = [0.35, 0.7];
-/// A copy whose rim is within this of the template's has the same size.
-const SAME_SIZE_PX: f32 = 0.25;
-/// A measured angle may lie this far outside the wanted range.
-const ANGLE_SLACK_RAD: f32 = 0.02;
 
 /// What a peak needs to become a hit.
 #[derive(Debug, Clone, Copy)]
@@ -95,90 +85,16 @@ pub(super) fn verify(scene: &Scene, start: Pose, polarity: Polarity, sweep_score
     Some(Hit { pose: trial.pose, polarity, confidence: confidence.min(1.0), visible: support.seen, merit })
 }
 
-/// The final pose, from all the points of the finest stage.
+/// The final pose, from all the points of the finest stage and then from its values.
 pub(super) fn polish(scene: &Scene, hit: &Hit) -> Pose {
     let (mut trial, detail) = (Trial::new(scene, hit.pose, hit.polarity), &scene.template.detail);
     if detail.level as isize + octave(hit.pose.scale) >= 0 {
         trial.refine(detail, 1, 1.0);
-        // A rigid fit is more precise, so a copy keeps the template's size unless it clearly has another.
-        let growth_px = (trial.pose.scale - 1.0).abs() * detail.contour.radius;
-        if growth_px < SAME_SIZE_PX && scene.template.options.scale.is_none() {
-            trial.scales = [1.0; 2];
-        }
+        trial.settle_size(detail);
         trial.refine(detail, 1, 0.7);
         trial.refine(detail, 1, 0.7);
         trial.slide(detail, 2);
+        (0..2).try_for_each(|_| trial.fit_values(detail));
     }
     trial.turn_into_range().map_or(hit.pose, |()| trial.pose)
-}
-
-struct Trial<'a> {
-    scene: &'a Scene<'a>,
-    pose: Pose,
-    polarity: Polarity,
-    /// The least and the greatest scale.
-    scales: [f32; 2],
-}
-
-impl<'a> Trial<'a> {
-    fn new(scene: &'a Scene, pose: Pose, polarity: Polarity) -> Self {
-        Self { scene, pose, polarity, scales: scene.template.options.scales() }
-    }
-
-    fn refine(&mut self, stage: &Stage, reach_px: usize, tolerance_px: f32) {
-        let view = self.scene.view(stage, self.pose.scale);
-        let scales = self.scales.map(|scale| scale * view.zoom);
-        let how = Refinement { reach_px, tolerance_px, polarity: self.polarity, scales };
-        self.pose = view.restore(&refine(&stage.contour, view.layer, &view.reduce(&self.pose), &how));
-    }
-
-    fn support(&self, stage: &Stage) -> Support {
-        let view = self.scene.view(stage, self.pose.scale);
-        stage.contour.support(view.layer, &view.reduce(&self.pose), self.polarity)
-    }
-
-    fn likeness(&self, stage: &Stage) -> f32 {
-        let view = self.scene.view(stage, self.pose.scale);
-        stage.shading.likeness(view.layer, &view.reduce(&self.pose), self.polarity)
-    }
-
-    /// Moves a ridge along itself, by up to `reach_px` of the stage's pixels, to where the shading fits best.
-    fn slide(&mut self, stage: &Stage, reach_px: i32) {
-        let Some(ridge) = self.scene.template.ridge.as_ref().filter(|ridge| ridge.is_slippery) else { return };
-        let step = ridge.direction.map(|part| part * (1 << stage.level) as f32);
-        let moved = |steps: f32| Pose { center: self.pose.apply(step.map(|part| part * steps)), ..self.pose };
-        let likeness = |steps: i32| Self { pose: moved(steps as f32), ..*self }.likeness(stage);
-        let curve: Vec<f32> = (-reach_px - 1..=reach_px + 1).map(likeness).collect();
-        let peaks = (-reach_px..).zip(curve.windows(3)).filter(|(_, three)| three[1] > three[0].max(three[2]));
-        if let Some((steps, three)) = peaks.max_by(|a, b| a.1[1].total_cmp(&b.1[1])) {
-            self.pose = moved(steps as f32 + peak_offset(three[0], three[1], three[2]));
-        }
-    }
-
-    fn ends_factor(&self) -> f32 {
-        let template = self.scene.template;
-        let Some(ridge) = template.ridge.as_ref().filter(|ridge| !ridge.ends.points.is_empty()) else { return 1.0 };
-        let view = self.scene.view(template.judged(), self.pose.scale);
-        let seen = ridge.ends.support(view.layer, &view.reduce(&self.pose), self.polarity).seen;
-        (0.5 + seen / ENOUGH_ENDS[usize::from(ridge.is_slippery)] / 2.0).min(1.0)
-    }
-
-    fn colour_factor(&self) -> f32 {
-        if !self.scene.compares_colour || self.polarity == Polarity::Inverted {
-            return 1.0;
-        }
-        let share = self.scene.template.swatches.agreement(self.scene.image, &self.pose);
-        ((share - COLOUR_SHARES[0]) / (COLOUR_SHARES[1] - COLOUR_SHARES[0])).clamp(0.0, 1.0)
-    }
-
-    /// Of the poses that look the same, takes the least turned one in the wanted range, if there is one.
-    fn turn_into_range(&mut self) -> Option<()> {
-        let (template, (middle, reach)) = (self.scene.template, self.scene.template.options.angles());
-        let least_turned = middle + wrap_angle(-middle).clamp(-reach, reach);
-        let poses = [least_turned, middle].map(|angle_rad| template.symmetry.nearest(&self.pose, angle_rad));
-        let offset = |pose: &Pose| wrap_angle(pose.angle_rad - middle);
-        let pose = poses.iter().find(|pose| offset(pose).abs() <= reach + ANGLE_SLACK_RAD)?;
-        self.pose = Pose { angle_rad: wrap_angle(middle + offset(pose).clamp(-reach, reach)), ..*pose };
-        Some(())
-    }
 }

@@ -57,7 +57,7 @@ fn the_pose_is_good_to_a_twentieth_of_a_pixel_and_of_a_degree() {
 fn an_absent_part_gives_no_hit() {
     for (seed, ground) in (0..).zip(Ground::ALL) {
         let scene = Scene::builder(seed).level(Level::Three).family(Family::Poster).ground(*ground).render().unwrap();
-        for shape in [hook, cross, ring] {
+        for shape in [hook, cross, ring, needle] {
             assert_eq!(search(&template(shape), &scene.image), [], "{ground:?}");
         }
     }
@@ -138,6 +138,33 @@ fn a_cut_out_is_found_on_any_ground() {
         &cut_out.unwrap().find(&exposed(draw_on(halves, &parts), 1.0, 1), &Cancel::default()).unwrap(),
         &parts,
     );
+}
+
+#[test]
+fn the_noise_of_a_plain_cut_out_is_not_taken_for_its_pattern() {
+    let alpha =
+        GrayImage::from_fn(SIDE, SIDE, |x, y| Luma([(255.0 * part(disc, 50.0, 50.0, 0.0).coverage(x, y)) as u8]));
+    let mut rng = Pcg64::seed_from_u64(1);
+    let mut noisy = template(disc);
+    noisy.pixels_mut().for_each(|pixel| pixel.0 = [pixel[0] + rng.random_range(0..30); 3]);
+    let parts = [part(disc, 120.0, 120.0, 0.0), part(disc, 330.5, 220.0, 0.0)];
+    let cut_out = Template::new(&noisy, Some(&alpha), &FindOptions::default()).unwrap();
+    let found = cut_out.find(&picture(&parts), &Cancel::default()).unwrap();
+    assert!(found.len() == 2 && parts.iter().all(|part| found.iter().any(|copy| offset(copy, part.center) < 1.0)));
+}
+
+#[test]
+fn soft_shading_without_edges_gives_a_precise_position() {
+    let shade = |x: f64, y: f64| {
+        let waves = (x / 13.0).sin() * (y / 17.0).cos() + (x / 23.0 + y * y / 900.0).sin();
+        Rgb([(130.0 + 40.0 * waves).round() as u8; 3])
+    };
+    let crop = RgbImage::from_fn(128, 128, |x, y| shade(x.into(), y.into()));
+    for (seed, shift) in (0..).zip([20.2, 30.5, 40.7]) {
+        let moved = RgbImage::from_fn(200, 200, |x, y| shade(f64::from(x) - shift, f64::from(y) - 30.3));
+        let found = search(&crop, &exposed(moved, 0.8, seed));
+        assert!(offset(&found[0], [63.5 + shift, 93.8]) < 0.07, "{:?}", found[0]);
+    }
 }
 
 #[test]

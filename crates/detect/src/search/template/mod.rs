@@ -12,7 +12,7 @@ use image::{GrayImage, Luma, Pixel, RgbImage, RgbaImage};
 use imageproc::map::map_pixels;
 use imageproc::point::Point as Corner;
 
-use self::canvas::{Canvas, Region};
+use self::canvas::{Canvas, Region, is_within};
 use self::ridge::Ridge;
 use self::swatches::Swatches;
 use self::symmetry::Symmetry;
@@ -20,6 +20,7 @@ use self::tracing::{Tracing, is_silhouette};
 use super::FindOptions;
 use super::contour::Contour;
 use super::edges::EdgePoint;
+use super::photometry::Photometry;
 use super::shading::Shading;
 use crate::Error;
 use crate::geometry::{Point, along, distance, length};
@@ -35,6 +36,8 @@ const MOST_FINE_RADIUS_PX: f32 = 256.0;
 const POINTS: [usize; 3] = [64, 96, 384];
 /// The numbers of values that the same three compare. The last settle which of two rival poses or templates is right.
 const SAMPLES: [usize; 3] = [96, 256, 3000];
+/// The last step of the pose chooses its samples among this many places.
+const PHOTOMETRY_PLACES: usize = 4000;
 /// Values that spread less than this, in grey levels, are flat: without an outline and with one. A cut-out has lost its
 /// contrast with the ground, and what remains may be only light and shadow, which do not turn with a copy.
 const FLAT_SPREADS: [f32; 2] = [5.0, 18.0];
@@ -55,6 +58,8 @@ pub struct Template {
     pub(super) stages: Vec<Stage>,
     /// The finest stage again, with many more points and values.
     pub(super) detail: Stage,
+    /// At the level of `detail`. A masked template has none: its values do not show its outline.
+    pub(super) photometry: Option<Photometry>,
     /// All edge points of the stage that gives the score, in its pixels.
     pub(super) edges: Vec<EdgePoint>,
     pub(super) swatches: Swatches,
@@ -117,10 +122,11 @@ impl Template {
         Ok(Self {
             options: options.clone(),
             detail: stage(&tracings[tracings.len() - 1].for_precision(&canvas, POINTS[2]), POINTS[2], SAMPLES[2]),
+            photometry: coverage.is_none().then(|| photometry(&canvas, tracings[tracings.len() - 1].level, pivot)),
             edges: tracings[judged].points().map(from_origin).collect(),
             swatches: swatches.counted_from(pivot),
             symmetry: Symmetry::of(&canvas, *level, contour, origin),
-            ridge: Ridge::of(&canvas, &tracings[judged], origin),
+            ridge: Ridge::of(&canvas, &tracings[judged], origin, flat_spread),
             min_score: options
                 .min_score
                 .map_or_else(|| default_min_score(&tracings[judged], contour), |score| score as f32),
@@ -157,6 +163,13 @@ impl Template {
         let askew = || ((width + height) / (long + short)).powi(2) + ((width - height) / (long - short)).powi(2) >= 2.0;
         short <= height && (long <= width || askew())
     }
+}
+
+fn photometry(canvas: &Canvas, level: usize, pivot: Point) -> Photometry {
+    // Nearer to the border, a sample would mix in pixels that the template does not have.
+    let (mut places, frame) = (canvas.places(level, PHOTOMETRY_PLACES), canvas.frame(level, (1 << level) as f32));
+    places.retain(|&place| is_within(frame, place));
+    Photometry::new(canvas.picture.layer(level), &places, canvas.at_level(pivot, level))
 }
 
 /// The second stage is fine enough to tell shapes apart, and coarse enough to forgive blur and slight distortion.

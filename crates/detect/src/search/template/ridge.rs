@@ -5,13 +5,18 @@
 
 use super::canvas::Canvas;
 use super::tracing::Tracing;
-use crate::geometry::{Point, dot};
+use crate::geometry::{Point, distance, dot};
 use crate::search::contour::Contour;
+use crate::search::shading::Shading;
 
 /// With less than this share of the edges across their main direction, they form a ridge: a bar of four by one.
 const MOST_CROSSING_SHARE: f32 = 0.2;
 /// With less than this share, the two long sides alone would pass for a copy, so the ends still have to show.
 const MOST_ENDS_SHARE: f32 = 0.42;
+/// With less than this share the ridge is a hairline. Any stroke or shadow has its few end points somewhere.
+const MOST_HAIRLINE_SHARE: f32 = 0.06;
+/// The values within this distance of a hairline's end are compared.
+const TIP_RADIUS_PX: f32 = 8.0;
 /// A normal this close to the ridge's direction belongs to an end.
 const END_COSINE: f32 = 0.7;
 const END_POINTS: usize = 32;
@@ -24,10 +29,12 @@ pub(in crate::search) struct Ridge {
     pub ends: Contour,
     /// Whether the ends are too few to fix the position.
     pub is_slippery: bool,
+    /// The values round each end of a hairline, which show whether a line stops there or bends, forks or fades.
+    pub tips: Vec<Shading>,
 }
 
 impl Ridge {
-    pub(super) fn of(canvas: &Canvas, tracing: &Tracing, origin: Point) -> Option<Self> {
+    pub(super) fn of(canvas: &Canvas, tracing: &Tracing, origin: Point, flat_spread: f32) -> Option<Self> {
         // Normals with their angles doubled, so that the two sides of a line add up.
         let doubled = tracing.points().map(|point| point.normal).map(|[x, y]| [x * x - y * y, 2.0 * x * y]);
         let [cos, sin] = doubled.fold([0.0; 2], |sum, part| [sum[0] + part[0], sum[1] + part[1]]);
@@ -38,7 +45,16 @@ impl Ridge {
         let (across_y, across_x) = (sin.atan2(cos) / 2.0).sin_cos();
         let direction = [-across_y, across_x];
         let ends = tracing.only(|point| dot(point.normal, direction).abs() > END_COSINE);
+        let tip = |sign: f32| {
+            let reach = |at: &Point| sign * dot(*at, direction);
+            let end = tracing.points().map(|point| point.position).max_by(|a, b| reach(a).total_cmp(&reach(b)))?;
+            let mut places = canvas.places(tracing.level, usize::MAX);
+            places.retain(|&place| distance(place, end) <= TIP_RADIUS_PX);
+            Some(Shading::new(canvas.picture.layer(tracing.level), &places, origin, flat_spread))
+        };
+        let is_hairline = crossing_share < MOST_HAIRLINE_SHARE && ends.len() > 0;
         Some(Self {
+            tips: [-1.0, 1.0].into_iter().filter(|_| is_hairline).filter_map(tip).collect(),
             direction,
             ends: ends.contour(canvas, END_POINTS, origin),
             is_slippery: crossing_share < MOST_CROSSING_SHARE,

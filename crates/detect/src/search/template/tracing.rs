@@ -1,6 +1,7 @@
 //! Which edges of a template to search for: those inside it, and the outline of its mask where that is an edge too.
 
 use super::canvas::{Canvas, SOLID, is_within};
+use crate::discover::grid::quantile;
 use crate::geometry::{Point, along, dot};
 use crate::search::contour::Contour;
 use crate::search::edges::{EdgePoint, edge_points, spread_evenly};
@@ -13,6 +14,8 @@ use crate::search::sample::{gradients_at, row_gradients, values_at};
 const WEAKEST_EDGE: f32 = 1.0;
 /// Edges weaker than this share of the template's typical edge are left out: they are the first to change.
 const WEAKEST_SHARE: f32 = 0.22;
+/// Crests of noise reach this many times the lower quartile of all crests, but are not taken to pass the second number.
+const NOISE: (f32, f32) = (2.6, 6.0);
 /// A mask's outline has at least this gradient, even round a part that is thinner than a pixel of the level.
 const WEAKEST_OUTLINE: f32 = 12.0;
 /// A larger level is traced only along the lines of a grid, which leaves about this many pixels.
@@ -37,7 +40,7 @@ pub(super) struct Tracing {
 impl Tracing {
     pub fn new(canvas: &Canvas, level: usize, with_outline: bool) -> Self {
         let outline = if with_outline { outline(canvas, level) } else { Vec::new() };
-        let (inner, faint) = inner_edges(canvas, level);
+        let (inner, faint) = inner_edges(canvas, level, with_outline);
         Self { level, inner, faint, outline }
     }
 
@@ -95,7 +98,7 @@ pub(super) fn is_silhouette(canvas: &Canvas) -> bool {
     let (all, frame) = (outline(canvas, level), canvas.frame(level, 0.5));
     let known: Vec<_> = all.iter().copied().filter(|point| is_within(frame, point.position)).collect();
     let offsets = crest_offsets(&Contour::new(known, WEAKEST_EDGE), canvas.picture.layer(level), 1);
-    let is_plain = || 4 * inner_edges(canvas, level).0.len() < all.len();
+    let is_plain = || 4 * inner_edges(canvas, level, true).0.len() < all.len();
     !all.is_empty()
         && (5 * offsets.len() > 2 * all.len() && 2 * offsets.iter().flatten().count() > offsets.len() || is_plain())
 }
@@ -118,7 +121,7 @@ fn outline(canvas: &Canvas, level: usize) -> Vec<EdgePoint> {
 }
 
 /// The strong ones, and the faint ones.
-fn inner_edges(canvas: &Canvas, level: usize) -> (Vec<EdgePoint>, Vec<EdgePoint>) {
+fn inner_edges(canvas: &Canvas, level: usize, has_outline: bool) -> (Vec<EdgePoint>, Vec<EdgePoint>) {
     let [first, last] = canvas.frame(level, 0.0);
     let near_frame = [first.map(|value| value - 0.5), last.map(|value| value + 0.5)];
     let mut points = crests(canvas.picture.layer(level), WEAKEST_EDGE, |pixel| is_within(near_frame, pixel));
@@ -126,6 +129,12 @@ fn inner_edges(canvas: &Canvas, level: usize) -> (Vec<EdgePoint>, Vec<EdgePoint>
         let places: Vec<Point> = points.iter().map(|point| along(point.position, point.normal, *steps)).collect();
         let mut coverage = canvas.coverage(level, &places).into_iter();
         points.retain(|_| coverage.next().is_some_and(|value| value >= SOLID));
+    }
+    if has_outline {
+        // A plain cut-out has no inner edge to set the standard below, and its noise would pass for its pattern.
+        let mut strengths: Vec<f32> = points.iter().map(|point| point.strength).collect();
+        let noise = (NOISE.0 * quantile(&mut strengths, 0.25)).min(NOISE.1);
+        points.retain(|point| point.strength > noise);
     }
     // Weighted by energy, so that the countless crests of noise do not set the standard.
     let moment = |power| points.iter().map(|point| point.strength.powi(power)).sum::<f32>();
