@@ -21,9 +21,7 @@ impl Table {
 
     /// The first row is the header.
     pub fn from_rows(rows: Vec<Vec<String>>) -> Self {
-        let mut table = Self { rows: Vec::new() };
-        rows.into_iter().for_each(|row| table.row(row));
-        table
+        Self { rows: rows.into_iter().map(|row| row.into_iter().map(terminal::safe).collect()).collect() }
     }
 
     /// Adds a row, which may be shorter than the header.

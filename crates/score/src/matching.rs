@@ -36,7 +36,13 @@ pub struct Rule<'a> {
     pub cap: usize,
 }
 
-impl Rule<'_> {
+impl<'a> Rule<'a> {
+    /// The job's own threshold and cap, for objects of any size.
+    pub fn at_one_iou(job: &'a Job, choice: Choice) -> Self {
+        let cap = job.options.max_detections.unwrap_or(usize::MAX);
+        Self { choice, thresholds: job.iou.as_slice(), bands: &[ALL_SIZES], cap }
+    }
+
     pub fn lanes(&self) -> usize {
         self.thresholds.len() * self.bands.len()
     }

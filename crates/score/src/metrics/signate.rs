@@ -5,17 +5,12 @@ use rayon::prelude::*;
 use super::{cap_note, only_class};
 use crate::curve::{Hits, mean};
 use crate::job::{Fate, Job};
-use crate::matching::{ALL_SIZES, Choice, Matcher, Rule};
+use crate::matching::{Choice, Matcher, Rule};
 use crate::{Curve, ImageScore, Score};
 
 pub fn measure(job: &Job) -> Score {
     let cap = job.options.max_detections;
-    let rule = Rule {
-        choice: Choice::Signate,
-        thresholds: job.iou.as_slice(),
-        bands: &[ALL_SIZES],
-        cap: cap.unwrap_or(usize::MAX),
-    };
+    let rule = Rule::at_one_iou(job, Choice::Signate);
     let with_truth = job.images.par_iter().filter(|pair| !pair.truths.is_empty());
     let scored = with_truth.map_init(
         || Matcher::new(job, &rule),

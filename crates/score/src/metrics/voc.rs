@@ -2,18 +2,13 @@
 
 use super::mean_of_classes;
 use crate::job::Job;
-use crate::matching::{ALL_SIZES, Choice, Rule};
+use crate::matching::{Choice, Rule};
 use crate::ranking::{RankedClass, rank};
 use crate::{Error, Metric, Score};
 
 pub fn measure(job: &Job) -> Result<Score, Error> {
     let cap = job.options.max_detections;
-    let rule = Rule {
-        choice: Choice::Voc,
-        thresholds: job.iou.as_slice(),
-        bands: &[ALL_SIZES],
-        cap: cap.unwrap_or(usize::MAX),
-    };
+    let rule = Rule::at_one_iou(job, Choice::Voc);
     let ranking = rank(job, &rule, job.options.pairings, |RankedClass { curve, .. }| {
         let ap = if job.metric == Metric::Voc07 { curve.hits.sampled_ap(10) } else { curve.hits.all_point_ap() };
         ((curve.truths() > 0).then_some(ap), curve)
