@@ -11,13 +11,17 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import commands, detection, formats, libraries, scoring, search
+from bench import commands, counting, detection, formats, libraries, pose, scoring, search
 from bench.workbench import Workbench
 
 TABLES = {
     "detect": detection.against_peer,
     "growth": detection.growth,
     "find": search.against_yardstick,
+    "threads": search.on_two_threads,
+    "pose": pose.errors,
+    "kinds": counting.same_kinds,
+    "crops": counting.crops_then_find,
     "score": scoring.against_peers,
     "formats": formats.readers_and_writers,
     "pairing": formats.alcon_pairing,

@@ -24,10 +24,13 @@ class Sample:
     truth: Path
     mask: Path | None = None
 
+    def rows(self) -> Boxes:
+        """The truth: each object's first and last pixel, and its label."""
+        return np.array(self.truth.read_text(encoding="utf-8-sig").split()[1:], float).reshape(-1, 5)
+
     def changed(self, change: Change, image: Path) -> "Sample":
         """Writes a changed copy as `image`, with its truth beside it."""
-        rows = np.array(self.truth.read_text(encoding="utf-8-sig").split()[1:], float).reshape(-1, 5)
-        last_pixel = np.array([0, 0, 1, 1])
+        rows, last_pixel = self.rows(), np.array([0, 0, 1, 1])
         pixels, edges = change(read_picture(self.image), rows[:, :4] + last_pixel)
         rows[:, :4] = edges.round() - last_pixel
         image.parent.mkdir(parents=True, exist_ok=True)

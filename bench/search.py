@@ -14,6 +14,8 @@ from bench.samples import pictures_by_stem, read_picture
 from bench.table import duration, print_header, print_row, verdict
 from bench.workbench import Workbench
 
+LARGE_PIXELS = 2_000_000
+
 
 @dataclass(frozen=True)
 class Case:
@@ -29,11 +31,11 @@ def cases_in(folder: Path) -> list[Case]:
     return [Case(pictures[f"{name}_template"], pictures[name], centers[name]) for name in centers]
 
 
-def generated_cases(bench: Workbench) -> list[Case]:
-    templates = bench.scratch / "templates"
+def generated_cases(bench: Workbench, name: str = "search", *size: Word) -> list[Case]:
+    templates = bench.scratch / f"{name}-templates"
     options: list[Word] = ["--level", 2, "--family", "card,coin,cutout,plain,thin,part", "--ground", "wood,white"]
     cases = []
-    for record in bench.generate_records("search", *options, "--count", 6, "--templates", templates):
+    for record in bench.generate_records(name, *options, *size, "--count", 6, "--templates", templates):
         image, centers = Path(record["image"]), [it["center"] for it in record["objects"] if it["label"] == 0]
         cases.append(Case(templates / image.stem / "0.png", image, centers))
     return cases
@@ -55,6 +57,24 @@ def time_case(bench: Workbench, case: Case) -> tuple[float, float]:
     tally = f"{found} of {len(case.centers)}", str(len(hits) - found)
     print_row(case.image.stem, duration(search), duration(yardstick), *(f"{it:.2f}" for it in ratios), *tally)
     return ratios
+
+
+def large_cases(bench: Workbench) -> list[Case]:
+    if "templates" not in bench.folders:
+        return generated_cases(bench, "search-large", "--size", "2400x1800", "--copies", 12, "--object-size", 200)
+    cases = cases_in(bench.folders["templates"])
+    return [case for case in cases if math.prod(read_picture(case.image).shape[:2]) >= LARGE_PIXELS]
+
+
+def on_two_threads(bench: Workbench) -> None:
+    """The two take turns, so that a busy spell of the machine hits both."""
+    print_header("large case", "one thread", "two threads", "times as fast")
+    for case in large_cases(bench):
+        command: list[Word] = [bench.alcon, "find", "--format", "json", case.template, case.image, "--threads"]
+        rounds = [[run(*command, threads).json()["seconds"] for threads in (1, 2)] for _ in range(5 * bench.runs)]
+        one, two = map(min, zip(*rounds, strict=True))
+        outcome = verdict(f"{one / two:.2f}, target 1.6", one >= 1.6 * two)
+        print_row(case.image.stem, duration(one), duration(two), outcome)
 
 
 def against_yardstick(bench: Workbench) -> None:

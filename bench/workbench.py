@@ -20,11 +20,12 @@ class Workbench:
     folders: dict[str, Path]
     """The user's data, by the name of the set that it replaces."""
 
-    def generate(self, name: str, *options: Word) -> Path:
+    def generate(self, name: str, *options: Word, seed: int | None = None) -> Path:
         """Fills the scratch folder of this name, once. The poses go to NAME.jsonl beside it."""
         folder = self.scratch / name
         if not folder.exists():
-            done = run(self.alcon, "generate", "--seed", self.seed, "-o", folder, "--format", "json", *options)
+            seed = self.seed if seed is None else seed
+            done = run(self.alcon, "generate", "--seed", seed, "-o", folder, "--format", "json", *options)
             folder.with_suffix(".jsonl").write_text(done.output)
         return folder
 
