@@ -15,7 +15,7 @@ use pyo3::prelude::*;
 use crate::errors::{invalid, unfinished, unreadable};
 use crate::objects::{Row, from_row, to_row};
 use crate::pictures::{Picture, to_array};
-use crate::worker;
+use crate::{spare, worker};
 
 type Note = Option<&'static str>;
 
@@ -106,7 +106,9 @@ pub fn detect(
             let options = Options { mask: mask.as_ref().map(|mask| &mask.pixels), cancel, ..options };
             Ok(alcon_detect::detect(&image, &options)?.objects)
         }))?;
-        Ok((rows, seconds, mask.and_then(|mask| mask.note)))
+        let note = mask.as_ref().and_then(|mask| mask.note);
+        mask.into_iter().map(|mask| mask.pixels.into_raw()).chain([image.into_raw()]).for_each(spare::keep);
+        Ok((rows, seconds, note))
     })
 }
 
@@ -120,7 +122,7 @@ fn mask_beside(image: &Picture) -> PyResult<Picture> {
 fn read_mask(mask: Picture, size: (u32, u32)) -> PyResult<Mask> {
     match mask {
         Picture::File(path) => alcon_images::load_mask(&path, size).map_err(unreadable),
-        Picture::Pixels(levels) => alcon_images::mask_from_pixels(levels.into_luma8()).map_err(invalid),
+        Picture::Pixels(levels) => alcon_images::mask_from_pixels(levels.to_image()?.into_luma8()).map_err(invalid),
     }
 }
 
@@ -149,6 +151,11 @@ impl Template {
     fn find(&self, py: Python, image: Picture, time_limit: f64) -> PyResult<(Vec<Row>, f64)> {
         let (template, time_limit) = (self.prepared.clone(), limit(time_limit)?);
         worker::run(py, move |cancel| {
+            if let Picture::Pixels(array) = &image
+                && let Some(image) = array.as_rgb()
+            {
+                return rows(timed(time_limit, cancel, |cancel| template.find(&image, &cancel)));
+            }
             let image = image.into_rgb()?;
             rows(timed(time_limit, cancel, |cancel| template.find(&image, &cancel)))
         })
@@ -162,7 +169,7 @@ impl Template {
 fn apply_mask(template: &mut RgbaImage, mask: Picture) -> PyResult<Note> {
     let levels = match mask {
         Picture::File(path) => return alcon_images::mask_template(template, &path).map_err(unreadable),
-        Picture::Pixels(levels) => levels.into_luma8(),
+        Picture::Pixels(levels) => levels.to_image()?.into_luma8(),
     };
     if levels.dimensions() != template.dimensions() {
         return Err(invalid(Problem::MaskSize { mask: levels.dimensions(), picture: template.dimensions() }));

@@ -1,10 +1,12 @@
 //! The native half of the Python module. The typed and documented half is in `alcon/`.
 
+mod array;
 mod errors;
 mod finding;
 mod objects;
 mod pictures;
 mod scoring;
+mod spare;
 mod worker;
 
 #[pyo3::pymodule]

@@ -2,19 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use alcon_images::{MAX_PIXELS, MAX_SIDE, Problem};
 use image::{DynamicImage, ImageBuffer, Pixel, RgbImage, RgbaImage};
-use numpy::ndarray::{Array3, ArrayView3, Axis};
-use numpy::{IntoPyArray, PyArray3, PyReadonlyArray3};
+use numpy::ndarray::Array3;
+use numpy::{IntoPyArray, PyArray3};
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
-use crate::errors::{invalid, unreadable};
+use crate::array::Array;
+use crate::errors::unreadable;
 
-/// Owns its pixels, so that work on it may outlive an interrupted call.
 pub enum Picture {
     File(PathBuf),
-    Pixels(DynamicImage),
+    Pixels(Array),
 }
 
 impl FromPyObject<'_, '_> for Picture {
@@ -24,31 +23,8 @@ impl FromPyObject<'_, '_> for Picture {
         if given.is_instance_of::<PyString>() {
             return given.extract().map(Self::File);
         }
-        let array: PyReadonlyArray3<u8> = given.extract()?;
-        let view = array.as_array();
-        given.py().detach(|| copy(view)).map(Self::Pixels)
+        Array::new(given.cast::<PyArray3<u8>>()?.to_owned()).map(Self::Pixels)
     }
-}
-
-fn copy(view: ArrayView3<u8>) -> PyResult<DynamicImage> {
-    let (rows, columns, channels) = view.dim();
-    let [width, height] = [columns, rows].map(|side| u32::try_from(side).unwrap_or(u32::MAX));
-    if width.max(height) > MAX_SIDE || u64::from(width) * u64::from(height) > MAX_PIXELS {
-        return Err(invalid(Problem::TooManyPixels(width, height)));
-    }
-    let samples = view.as_slice().map(<[u8]>::to_vec).unwrap_or_else(|| {
-        // A channel at a time, so that the inner loop runs along a row and not along a pixel.
-        let mut packed = Array3::zeros(view.dim());
-        packed.axis_iter_mut(Axis(2)).zip(view.axis_iter(Axis(2))).for_each(|(mut to, from)| to.assign(&from));
-        packed.into_raw_vec_and_offset().0
-    });
-    let image = match channels {
-        1 => ImageBuffer::from_raw(width, height, samples).map(DynamicImage::ImageLuma8),
-        3 => ImageBuffer::from_raw(width, height, samples).map(DynamicImage::ImageRgb8),
-        4 => ImageBuffer::from_raw(width, height, samples).map(DynamicImage::ImageRgba8),
-        _ => None,
-    };
-    image.ok_or_else(|| invalid("a picture has 1, 3 or 4 channels"))
 }
 
 impl Picture {
@@ -60,15 +36,17 @@ impl Picture {
     pub fn into_rgb(self) -> PyResult<RgbImage> {
         match self {
             Self::File(path) => alcon_images::load(&path).map_err(unreadable),
-            Self::Pixels(DynamicImage::ImageRgba8(pixels)) => Ok(alcon_images::flatten(&pixels)),
-            Self::Pixels(pixels) => Ok(pixels.into_rgb8()),
+            Self::Pixels(array) => Ok(match array.to_image()? {
+                DynamicImage::ImageRgba8(pixels) => alcon_images::flatten(&pixels),
+                pixels => pixels.into_rgb8(),
+            }),
         }
     }
 
     pub fn into_rgba(self) -> PyResult<RgbaImage> {
         match self {
             Self::File(path) => alcon_images::load_rgba(&path).map_err(unreadable),
-            Self::Pixels(pixels) => Ok(pixels.into_rgba8()),
+            Self::Pixels(array) => Ok(array.to_image()?.into_rgba8()),
         }
     }
 }

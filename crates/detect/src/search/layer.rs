@@ -1,8 +1,10 @@
 //! Pictures as pyramids of byte planes: one plane for grey, three for colour.
 
+use std::ops::Deref;
+
 use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
-use image::RgbImage;
+use image::{ImageBuffer, Rgb};
 use rayon::prelude::*;
 
 /// The border that repeats a plane's outermost pixels, so that no kernel needs a case for the edge.
@@ -13,6 +15,13 @@ pub(super) const LUMA: [u16; 3] = [77, 150, 29];
 const SLACK: usize = 16;
 /// Fewer pixels than this are not worth handing to another thread.
 const PIXELS_A_JOB: usize = 1 << 14;
+
+/// A picture whose pixels lie anywhere.
+pub(super) type Pixels<'a> = ImageBuffer<Rgb<u8>, &'a [u8]>;
+
+pub(super) fn borrow(image: &ImageBuffer<Rgb<u8>, impl Deref<Target = [u8]>>) -> Pixels<'_> {
+    Pixels::from_raw(image.width(), image.height(), image).expect("an image holds all its pixels")
+}
 
 /// What a plane takes from a colour picture.
 #[derive(Debug, Clone, Copy)]
@@ -65,12 +74,12 @@ impl Plane {
         })
     }
 
-    fn full_size(image: &RgbImage, channel: Channel) -> Self {
+    fn full_size(image: &Pixels, channel: Channel) -> Self {
         Self::from_rows(image.width() as usize, image.height() as usize, |(), y, row| extract(image, channel, y, row))
     }
 
     /// As `full_size(..).halved()`, without ever holding the full size.
-    fn half_size(image: &RgbImage, channel: Channel) -> Self {
+    fn half_size(image: &Pixels, channel: Channel) -> Self {
         #[derive(Default)]
         struct Window {
             rows: [Vec<u8>; 4],
@@ -99,7 +108,7 @@ fn repeat_ends(row: &mut [u8]) {
     row[end..].fill(last);
 }
 
-fn extract(image: &RgbImage, channel: Channel, y: usize, row: &mut [u8]) {
+fn extract(image: &Pixels, channel: Channel, y: usize, row: &mut [u8]) {
     let weights = match channel {
         Channel::Grey => LUMA,
         Channel::Own(own) => [0, 1, 2].map(|index| if index == own { 256 } else { 0 }),
@@ -162,7 +171,7 @@ pub(super) struct Pyramid {
 
 impl Pyramid {
     /// At least the levels `finest..=coarsest` of a picture that is not empty.
-    pub fn new(image: &RgbImage, in_colour: bool, finest: usize, coarsest: usize) -> Self {
+    pub fn new(image: &Pixels, in_colour: bool, finest: usize, coarsest: usize) -> Self {
         let channels = if in_colour { (0..3).map(Channel::Own).collect() } else { vec![Channel::Grey] };
         let first = finest.min(1);
         let build = if first == 0 { Plane::full_size } else { Plane::half_size };
@@ -186,6 +195,7 @@ impl Pyramid {
 
 #[cfg(test)]
 mod tests {
+    use image::RgbImage;
     use rand::{RngExt, SeedableRng};
     use rand_pcg::Pcg64;
 
@@ -220,8 +230,8 @@ mod tests {
         let mut rng = Pcg64::seed_from_u64(2);
         for (width, height) in [(1, 1), (2, 7), (33, 2), (801, 703)] {
             let image = RgbImage::from_fn(width, height, |_, _| image::Rgb(rng.random()));
-            let by_steps = Plane::full_size(&image, Channel::Own(1)).halved();
-            assert!(Plane::half_size(&image, Channel::Own(1)).values == by_steps.values);
+            let by_steps = Plane::full_size(&borrow(&image), Channel::Own(1)).halved();
+            assert!(Plane::half_size(&borrow(&image), Channel::Own(1)).values == by_steps.values);
         }
     }
 }

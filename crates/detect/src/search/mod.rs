@@ -26,12 +26,14 @@ mod template;
 mod trial;
 mod verify;
 
+use std::ops::Deref;
 use std::sync::mpsc;
 
 use alcon_boxes::{Object, PixelBox};
-use image::RgbImage;
+use image::{ImageBuffer, Rgb, RgbImage};
 use rayon::prelude::*;
 
+use self::layer::{Pixels, borrow};
 use self::scene::{Pyramids, Scene};
 use self::select::Selection;
 use self::verify::{Demands, Hit, polish};
@@ -41,11 +43,15 @@ pub use options::FindOptions;
 pub use template::Template;
 
 impl Template {
-    /// Finds every copy, best first.
+    /// Finds every copy, best first. The picture is an [`RgbImage`], or a buffer that borrows its pixels.
     ///
     /// # Errors
     /// If the template is larger than the picture, or `cancel` stops the search.
-    pub fn find(&self, image: &RgbImage, cancel: &Cancel) -> Result<Vec<Object>, Error> {
+    pub fn find(
+        &self,
+        image: &ImageBuffer<Rgb<u8>, impl Deref<Target = [u8]>>,
+        cancel: &Cancel,
+    ) -> Result<Vec<Object>, Error> {
         find_all(std::slice::from_ref(self), image, cancel)
     }
 }
@@ -80,7 +86,15 @@ pub fn find(template: &RgbImage, image: &RgbImage, options: &FindOptions) -> Res
 ///
 /// # Errors
 /// If every template is larger than the picture, or `cancel` stops the search.
-pub fn find_all(templates: &[Template], image: &RgbImage, cancel: &Cancel) -> Result<Vec<Object>, Error> {
+pub fn find_all(
+    templates: &[Template],
+    image: &ImageBuffer<Rgb<u8>, impl Deref<Target = [u8]>>,
+    cancel: &Cancel,
+) -> Result<Vec<Object>, Error> {
+    search(templates, &borrow(image), cancel)
+}
+
+fn search(templates: &[Template], image: &Pixels, cancel: &Cancel) -> Result<Vec<Object>, Error> {
     cancel.check()?;
     let (labels, fitting): (Vec<u32>, Vec<&Template>) =
         (0..).zip(templates).filter(|(_, template)| template.fits(image.dimensions())).unzip();
@@ -114,7 +128,7 @@ pub fn find_all(templates: &[Template], image: &RgbImage, cancel: &Cancel) -> Re
 /// Gives `keep` one hit for each copy, with the index of its scene.
 fn select_copies(
     scenes: &[Scene],
-    image: &RgbImage,
+    image: &Pixels,
     cancel: &Cancel,
     mut keep: impl FnMut(usize, Hit),
 ) -> Result<(), Error> {

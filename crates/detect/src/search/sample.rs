@@ -258,13 +258,13 @@ pub(super) mod tests {
 
     use super::*;
     use crate::geometry::dot;
-    use crate::search::layer::Pyramid;
+    use crate::search::layer::{Pyramid, borrow};
     use crate::search::simd_levels;
 
     pub fn random_layer(rng: &mut Pcg64) -> Layer {
         let (width, height) = (rng.random_range(1..50), rng.random_range(1..50));
         let image = RgbImage::from_fn(width, height, |_, _| image::Rgb(rng.random()));
-        Pyramid::new(&image, rng.random(), 0, 0).layer(0).clone()
+        Pyramid::new(&borrow(&image), rng.random(), 0, 0).layer(0).clone()
     }
 
     /// The sum of the pixels round `at`, weighted by their distance from it on each axis.

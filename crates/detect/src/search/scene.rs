@@ -1,8 +1,6 @@
 //! A picture as one template sees it.
 
-use image::RgbImage;
-
-use super::layer::{Layer, Pyramid};
+use super::layer::{Layer, Pixels, Pyramid};
 use super::template::{Stage, Template};
 use super::verify::Demands;
 use crate::geometry::Pose;
@@ -15,7 +13,7 @@ pub(super) struct Pyramids {
 }
 
 impl Pyramids {
-    pub fn new(image: &RgbImage, templates: &[&Template]) -> Self {
+    pub fn new(image: &Pixels, templates: &[&Template]) -> Self {
         let build = |in_colour: bool| {
             let users = templates.iter().filter(|template| template.swatches.has_colour() == in_colour);
             let levels = users.map(|template| {
@@ -30,7 +28,7 @@ impl Pyramids {
         Self { grey: build(false), colour, has_colour }
     }
 
-    pub fn scene<'a>(&'a self, image: &'a RgbImage, template: &'a Template) -> Scene<'a> {
+    pub fn scene<'a>(&'a self, image: &'a Pixels<'a>, template: &'a Template) -> Scene<'a> {
         let in_colour = template.swatches.has_colour();
         let pyramid = if in_colour { &self.colour } else { &self.grey };
         let pyramid = pyramid.as_ref().expect("the pyramids were built for this template");
@@ -58,7 +56,7 @@ pub(super) fn picture_level(stage: &Stage, scale: f32) -> usize {
 /// A picture and the template to find in it.
 #[derive(Clone, Copy)]
 pub(super) struct Scene<'a> {
-    pub image: &'a RgbImage,
+    pub image: &'a Pixels<'a>,
     pub pyramid: &'a Pyramid,
     pub template: &'a Template,
     pub demands: Demands,

@@ -3,7 +3,7 @@
 use image::{GrayImage, Luma, RgbImage};
 
 use crate::geometry::{Point, Pose, along};
-use crate::search::layer::{BORDER, Layer, Plane, Pyramid};
+use crate::search::layer::{BORDER, Layer, Plane, Pyramid, borrow};
 use crate::search::sample::values_at;
 use crate::{Error, PixelBox};
 
@@ -93,7 +93,7 @@ impl Canvas {
             Pyramid::above(Layer { planes: vec![Plane::from_rows(width as usize, height as usize, copy)] }, 0, coarsest)
         });
         Self {
-            picture: Pyramid::new(&padded, in_colour, 0, coarsest),
+            picture: Pyramid::new(&borrow(&padded), in_colour, 0, coarsest),
             mask,
             coarsest,
             origin: [bounds.x1, bounds.y1].map(|first| margin as f32 - first as f32),

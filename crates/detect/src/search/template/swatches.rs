@@ -1,9 +1,10 @@
 //! The colours of a template, read from the full-size picture.
 
-use image::{Rgb, RgbImage};
+use image::Rgb;
 
 use super::canvas::Region;
 use crate::geometry::{Point, Pose, along};
+use crate::search::layer::Pixels;
 
 /// The template's colours are surveyed at about this many pixels.
 const SURVEYED: f32 = 900.0;
@@ -92,7 +93,7 @@ impl Swatches {
     }
 
     /// The share of the coloured areas that have their colour in the picture. Vivid ones count most.
-    pub fn agreement(&self, image: &RgbImage, pose: &Pose) -> f32 {
+    pub fn agreement(&self, image: &Pixels, pose: &Pose) -> f32 {
         let (mut agreeing, mut all) = (0.0, 0.0);
         for (own, seen) in pairs(&self.coloured, image, pose) {
             let weight = Tint::of(own).gap(Tint::GREY).powi(2);
@@ -106,7 +107,7 @@ impl Swatches {
     }
 
     /// How far the picture's tints and brightness are from the template's: 0 if the same, about 1 if nothing like.
-    pub fn gap(&self, image: &RgbImage, pose: &Pose) -> f32 {
+    pub fn gap(&self, image: &Pixels, pose: &Pose) -> f32 {
         let gap = |(own, seen): (&Rgb<u8>, &Rgb<u8>)| {
             let exposure = ((brightness(seen) + DARK) / (brightness(own) + DARK)).ln().abs();
             (4.0 * Tint::of(own).gap(Tint::of(seen)) + 0.4 * exposure).min(1.0)
@@ -120,7 +121,7 @@ impl Swatches {
 /// The colours of the swatches that lie in the picture, each with the picture's own.
 fn pairs<'a>(
     swatches: &'a [(Point, Rgb<u8>)],
-    image: &'a RgbImage,
+    image: &'a Pixels<'a>,
     pose: &Pose,
 ) -> impl Iterator<Item = (&'a Rgb<u8>, &'a Rgb<u8>)> + use<'a> {
     let transform = pose.transform();
