@@ -42,8 +42,8 @@ pub fn parse(source: Source, role: Role) -> Result<Content, Error> {
     let start = source.text.trim_start();
     let may_be_text = has_extension(source.path, &["txt"]) && text::has_a_box_first(source);
     // A class or an image's name may start with a bracket too.
-    let may_be_markup =
-        !may_be_text && !(has_extension(source.path, &["tsv", "txt"]) && signate::has_a_row_first(source));
+    let may_be_rows = has_extension(source.path, &["tsv", "txt"]) && signate::has_a_row_first(source);
+    let may_be_markup = !may_be_text && !may_be_rows;
     let part = match start.chars().next() {
         // Only in a text folder does an empty file say that there is nothing. Elsewhere an export has failed.
         None if role != Role::Results && !has_extension(source.path, &["txt"]) => {
