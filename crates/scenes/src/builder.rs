@@ -27,6 +27,7 @@ pub struct Builder {
     pub(crate) cut_by_border: Option<bool>,
     pub(crate) damage: Option<f32>,
     pub(crate) perspective: Option<f32>,
+    pub(crate) shadow: Option<f32>,
     pub(crate) blur_sigma_px: Option<f32>,
     pub(crate) noise_sigma_grey: Option<f32>,
     pub(crate) jpeg_quality: Option<u8>,
@@ -137,6 +138,11 @@ impl Builder {
     /// How many times larger a copy looks at the near side of the picture than at the far side, from 1 to 2.
     pub fn perspective(self, ratio: f32) -> Self {
         Self { perspective: Some(ratio.clamp(1.0, 2.0)), ..self }
+    }
+
+    /// The share of the light that an object's shadow takes away, from 0 to 1.
+    pub fn shadow(self, share: f32) -> Self {
+        Self { shadow: Some(share.clamp(0.0, 1.0)), ..self }
     }
 
     /// The lens's blur, from 0 to 20.

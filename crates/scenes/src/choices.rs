@@ -77,6 +77,8 @@ named_choices! {
         Letter = "letter",
         /// Black gears, clips and washers.
         Part = "part",
+        /// Things of any outline, surface and material.
+        Oddment = "oddment",
     }
 }
 

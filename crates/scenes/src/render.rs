@@ -135,6 +135,8 @@ impl Set {
         };
         camera.blur_sigma_px = wanted.blur_sigma_px.unwrap_or(camera.blur_sigma_px);
         camera.noise_sigma_grey = wanted.noise_sigma_grey.unwrap_or(camera.noise_sigma_grey);
+        let mut light = Light::new(photo, !is_pasted && is_lit_from_above, size.length(), dice);
+        light.shadow = wanted.shadow.unwrap_or(light.shadow);
         let damaged = wanted.damage.unwrap_or(if level == Level::Three && !photo { 0.4 } else { 0.0 });
         Self {
             ground,
@@ -142,7 +144,7 @@ impl Set {
             table: Table { tilt, floor: surface.floor(), overhang, turned: !wanted.upright },
             surface,
             ageing: Ageing { tinted: !is_pasted, textured: photo, damaged },
-            light: Light::new(photo, !is_pasted && is_lit_from_above, size.length(), dice),
+            light,
             camera,
         }
     }

@@ -4,6 +4,7 @@
 
 mod canvas;
 mod figures;
+mod oddments;
 mod pieces;
 mod prints;
 mod shape;
@@ -96,6 +97,7 @@ pub(crate) fn draw(family: Family, order: Order, dice: &mut Dice) -> Vec<Artwork
         Token => pieces::tokens(order, dice),
         Letter => prints::letters(order, dice),
         Part => pieces::parts(order, dice),
+        Oddment => oddments::oddments(order, dice),
         Mixed => {
             // Two kinds from each family in turn, so that look-alikes lie among unlike things.
             let families = dice.shuffled([Card, Coin, Cutout, Flag, Plain, Thin, Tile]);
