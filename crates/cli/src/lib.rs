@@ -18,6 +18,11 @@ use clap::Parser;
 use crate::commands::Command;
 use crate::status::Status;
 
+/// The program and the Python module both link this crate. With the system's allocator, a third of a short detection
+/// goes to faulting in small pages.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const EXAMPLES: &str = "Examples:
   alcon detect tray.jpg --draw counted.png
   alcon find part.png tray.jpg
