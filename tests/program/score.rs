@@ -112,7 +112,7 @@ fn found_objects_score_as_their_export_and_come_back_as_truth() {
                 format!("score truth-{format}{extension} {results} --metric pixel --images photos --format json");
             desk.ok(&line).lines()[0]["value"].as_f64().unwrap()
         });
-        assert!(direct == exported && direct > 0.85, "{format}: {direct} and {exported}");
+        assert!(direct == exported && direct > 0.9, "{format}: {direct} and {exported}");
         desk.fails(
             &format!("score truth-{format}{extension} {format}{extension} --metric voc --images photos"),
             1,

@@ -11,7 +11,8 @@ pub use alcon_boxes::{Object, PixelBox};
 pub use cancel::Cancel;
 pub use catalogue::{Catalogue, Kind, Sighting};
 pub use discover::{
-    Detection, Level, Observer, Options, Variant, detect, detect_observed, my_alg_level1, my_alg_level2, my_alg_level3,
+    Detection, Lesson, Level, Observer, Options, Variant, detect, detect_observed, lessons, my_alg_level1,
+    my_alg_level2, my_alg_level3,
 };
 pub use error::Error;
 pub use search::{FindOptions, Template, find, find_all};

@@ -8,7 +8,6 @@ use pyo3::prelude::*;
 use rayon::prelude::*;
 
 use crate::errors::invalid;
-use crate::spare;
 
 /// One thread copies at least this many bytes at a time.
 const PIECE_BYTES: usize = 1 << 16;
@@ -65,7 +64,7 @@ impl Array {
 /// The samples of an array with any strides, row by row, on all threads.
 fn gather(view: ArrayView3<u8>) -> Vec<u8> {
     let (_, columns, channels) = view.dim();
-    let (mut packed, row_bytes) = (spare::take(view.len()), (columns * channels).max(1));
+    let (mut packed, row_bytes) = (vec![0; view.len()], (columns * channels).max(1));
     let rows = PIECE_BYTES.div_ceil(row_bytes);
     packed.par_chunks_mut(rows * row_bytes).enumerate().for_each(|(index, piece)| {
         let from = view.slice_axis(Axis(0), Slice::from(index * rows..index * rows + piece.len() / row_bytes));

@@ -15,7 +15,7 @@ use pyo3::prelude::*;
 use crate::errors::{invalid, unfinished, unreadable};
 use crate::objects::{Row, from_row, to_row};
 use crate::pictures::{Picture, to_array};
-use crate::{spare, worker};
+use crate::worker;
 
 type Note = Option<&'static str>;
 
@@ -100,15 +100,14 @@ pub fn detect(
     let (options, time_limit) = (options.checked()?, limit(time_limit)?);
     worker::run(py, move |cancel| {
         let mask = if mask.is_none() && options.level == Some(Level::One) { Some(mask_beside(&image)?) } else { mask };
-        let image = image.into_rgb()?;
-        let mask = mask.map(|mask| read_mask(mask, image.dimensions())).transpose()?;
-        let (rows, seconds) = rows(timed(time_limit, cancel, |cancel| {
-            let options = Options { mask: mask.as_ref().map(|mask| &mask.pixels), cancel, ..options };
-            Ok(alcon_detect::detect(&image, &options)?.objects)
-        }))?;
-        let note = mask.as_ref().and_then(|mask| mask.note);
-        mask.into_iter().map(|mask| mask.pixels.into_raw()).chain([image.into_raw()]).for_each(spare::keep);
-        Ok((rows, seconds, note))
+        image.with_rgb(|image| {
+            let mask = mask.map(|mask| read_mask(mask, image.dimensions())).transpose()?;
+            let (rows, seconds) = rows(timed(time_limit, cancel, |cancel| {
+                let options = Options { mask: mask.as_ref().map(|mask| &mask.pixels), cancel, ..options };
+                Ok(alcon_detect::detect(image, &options)?.objects)
+            }))?;
+            Ok((rows, seconds, mask.and_then(|mask| mask.note)))
+        })
     })
 }
 
@@ -151,13 +150,7 @@ impl Template {
     fn find(&self, py: Python, image: Picture, time_limit: f64) -> PyResult<(Vec<Row>, f64)> {
         let (template, time_limit) = (self.prepared.clone(), limit(time_limit)?);
         worker::run(py, move |cancel| {
-            if let Picture::Pixels(array) = &image
-                && let Some(image) = array.as_rgb()
-            {
-                return rows(timed(time_limit, cancel, |cancel| template.find(&image, &cancel)));
-            }
-            let image = image.into_rgb()?;
-            rows(timed(time_limit, cancel, |cancel| template.find(&image, &cancel)))
+            image.with_rgb(|image| rows(timed(time_limit, cancel, |cancel| template.find(image, &cancel))))
         })
     }
 

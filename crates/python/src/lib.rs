@@ -6,7 +6,6 @@ mod finding;
 mod objects;
 mod pictures;
 mod scoring;
-mod spare;
 mod worker;
 
 #[pyo3::pymodule]

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use image::{DynamicImage, ImageBuffer, Pixel, RgbImage, RgbaImage};
+use image::{DynamicImage, ImageBuffer, Pixel, Rgb, RgbImage, RgbaImage};
 use numpy::ndarray::Array3;
 use numpy::{IntoPyArray, PyArray3};
 use pyo3::prelude::*;
@@ -41,6 +41,17 @@ impl Picture {
                 pixels => pixels.into_rgb8(),
             }),
         }
+    }
+
+    /// As [`Self::into_rgb`], but an RGB array without gaps is read in place.
+    pub fn with_rgb<T>(self, read: impl FnOnce(&ImageBuffer<Rgb<u8>, &[u8]>) -> PyResult<T>) -> PyResult<T> {
+        if let Self::Pixels(array) = &self
+            && let Some(image) = array.as_rgb()
+        {
+            return read(&image);
+        }
+        let image = self.into_rgb()?;
+        read(&ImageBuffer::from_raw(image.width(), image.height(), &*image).expect("an image holds all its pixels"))
     }
 
     pub fn into_rgba(self) -> PyResult<RgbaImage> {

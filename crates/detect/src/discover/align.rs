@@ -6,11 +6,14 @@
 use glam::{Affine2, Mat2, Vec2};
 use nalgebra::{Matrix6, Vector6};
 
-use super::picture::{Picture, to_layer};
+use super::layer::to_layer;
+use super::picture::Picture;
 use crate::search::edges::EdgePoint;
 
 /// The pull of growth and of each shear towards none, as a share of the weight of all points.
-const STIFFNESS: [f32; 6] = [0.0, 0.0, 0.0, 0.012, 0.02, 0.02];
+const STIFFNESS: [f32; 6] = [0.0, 0.0, 0.0, 0.028, 0.05, 0.05];
+/// The share of that which holds between two objects that are known to be whole.
+const LOOSE: f32 = 0.13;
 
 /// The rotation in radians (clockwise on screen), growth and two shears of a linear map.
 pub fn decompose(linear: Mat2) -> (f32, f32, Vec2) {
@@ -23,6 +26,22 @@ pub fn decompose(linear: Mat2) -> (f32, f32, Vec2) {
 /// Moves `pose` so that the points lie on the edges of one layer, looking `reach_px` of its pixels to each side.
 /// Also returns the share of the points that found their edge.
 pub fn align(picture: &Picture, layer: usize, points: &[EdgePoint], pose: Affine2, reach_px: usize) -> (Affine2, f32) {
+    align_with(picture, layer, points, pose, reach_px, 1.0)
+}
+
+/// As [`align`] at full size, but free to stretch as far as perspective may ask.
+pub fn align_loosely(picture: &Picture, points: &[EdgePoint], pose: Affine2, reach_px: usize) -> Affine2 {
+    align_with(picture, 0, points, pose, reach_px, LOOSE).0
+}
+
+fn align_with(
+    picture: &Picture,
+    layer: usize,
+    points: &[EdgePoint],
+    pose: Affine2,
+    reach_px: usize,
+    stiffness: f32,
+) -> (Affine2, f32) {
     let pitch = (1 << layer) as f32;
     let places = || points.iter().map(|point| pose.transform_point2(point.position.into()));
     let centre = places().sum::<Vec2>() / points.len().max(1) as f32;
@@ -44,7 +63,7 @@ pub fn align(picture: &Picture, layer: usize, points: &[EdgePoint], pose: Affine
 
     let (_, scale, shear) = decompose(pose.matrix2);
     let strained = Vector6::new(0.0, 0.0, 0.0, scale.ln(), shear.x, shear.y) * (radius / pitch);
-    let prior = Vector6::from(STIFFNESS) * points.len() as f32;
+    let prior = Vector6::from(STIFFNESS) * stiffness * points.len() as f32;
     let mut step = Vector6::zeros();
     let mut tolerance = 1.5 * reach_px as f32 + 0.5;
     for _ in 0..3 {

@@ -1,6 +1,7 @@
 //! The short way for a picture whose objects all lie apart: each island is an object, and nothing needs a search.
 
 use super::grid::median;
+use super::ground::Cover;
 use super::group::Membership;
 use super::instance::Instance;
 use super::picture::Picture;
@@ -9,11 +10,24 @@ use super::propose::regions;
 use super::propose::units::Units;
 use super::prototype::Source;
 
+/// A clean ground has at most this many pixels of strong edge for each island.
+const STRAY_EDGE_PX: usize = 8;
+
 /// The convex pieces of some islands, from the first `cuts` of the masks that are cut.
 fn pieces<'a>(picture: &Picture, islands: impl Iterator<Item = &'a Instance>, cuts: usize) -> Vec<Proposal> {
     let mut within = picture.cover.same_size(false);
     islands.for_each(|island| island.region().paint(&mut within, true));
     rank(picture, regions::pieces(picture, &within, cuts).into_iter().map(|shape| (shape, Source::Outline)).collect())
+}
+
+/// Whether the picture is sharp and its ground shows no strong edges. Those may be the legs or stems of the islands. With no
+/// island, they are its pattern.
+pub fn is_ground_clean(picture: &Picture, islands: usize) -> bool {
+    let near_things = picture.cover.map(|cover| cover != Cover::Ground).dilated(3);
+    let limit = (5.0 * picture.edge_floor).max(10.0);
+    let stray =
+        picture.full().edge.zip(&near_things, |edge, is_near| !is_near & (edge.length_squared() > limit * limit));
+    islands == 0 || !picture.is_soft && stray.area() <= STRAY_EDGE_PX * islands
 }
 
 /// The likely objects, if each island has another of about its size, is a disc, or is a few of that size that touch.
@@ -36,7 +50,7 @@ pub fn likely_objects(picture: &Picture, islands: Vec<Instance>) -> Option<Vec<I
         }
     }
     let covered: f32 = parts.iter().map(|part| part.shape.area).sum();
-    objects.extend(parts.into_iter().filter_map(|part| Instance::new(picture, part.shape, [], 1.0)));
+    objects.extend(parts.into_iter().filter_map(|part| Instance::new(picture, part.shape, [])));
     let smallest = odd.iter().map(|island| island.shape.area).fold(f32::MAX, f32::min);
     (area(&odd) - covered < (0.1 * area(&odd)).min(0.2 * smallest)).then_some(objects)
 }

@@ -14,13 +14,13 @@ use super::shape::{SPACING_PX, Shape};
 use super::tone::{Tone, agreement, colour_gap_squared};
 
 /// What one point of outline on an edge is worth, in plain cells.
-pub const RIM_WORTH: f32 = 1.0;
+const RIM_WORTH: f32 = 2.0;
 /// What a cell costs where the ground shows instead. It is low enough for a torn copy to survive.
-const GROUND_COST: f32 = 2.5;
+const GROUND_COST: f32 = 2.4;
 /// What a cell costs where something else shows.
 const HIDDEN_COST: f32 = 0.2;
 /// What a point of outline costs where the copy is in plain view and no edge shows.
-const PHANTOM_COST: f32 = 3.0;
+const PHANTOM_COST: f32 = 2.0;
 
 /// The share of that which another copy waives by lying over the point.
 const WAIVED: f32 = 0.8;
@@ -34,7 +34,7 @@ pub struct Claim {
 }
 
 /// A copy must explain this share of what it would if it lay in plain view, and this many cells more.
-const PRICE: (f32, f32) = (0.125, 6.0);
+const PRICE: (f32, f32) = (0.08, 6.0);
 
 /// How far a prototype has shown itself to be a thing of its own, and not a print on something else.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -84,11 +84,15 @@ pub struct Candidate {
     pub is_source: bool,
     /// How well its cells count as fitting for the sake of its outline alone.
     pub credit: f32,
-    /// What it would explain if it lay in plain view and agreed throughout.
+    /// Its size: what its cells and its outline are worth to a copy in plain view.
     pub potential: f32,
-    /// How far its prototype can be trusted to be one whole object, from 0 to 1.
+    /// The share of their worth that it gains from the cells that it fits.
     pub merit: f32,
-    pub solidity: f32,
+    /// How likely its prototype is to be one whole object, and how likely it is to lie on one itself.
+    pub wholeness: f32,
+    pub chance: f32,
+    /// As its prototype's.
+    pub unity: f32,
     pub standing: Standing,
 }
 
@@ -104,7 +108,7 @@ impl Candidate {
         let pairs: Vec<_> = prototype.swatches.iter().step_by(2).filter_map(seen).collect();
         let tone = Tone::fit(&pairs);
         let shape = prototype.shape.moved(pose);
-        let region = shape.pixels(Vec2::ZERO, CELL_PX as f32, (worth.width, worth.height));
+        let region = picture.cells_in(&shape);
         let [x1, y1, x2, y2] = if region.runs.is_empty() { [0; 4] } else { region.bounds() };
         let back = pose.inverse();
         let turn = back.matrix2.transpose() * tone.contrast();
@@ -151,7 +155,7 @@ impl Candidate {
             let inner = edge.at - edge.outward * 1.5;
             let Some(cell) = picture.cell(inner) else { continue };
             let Some(beyond) = picture.cover.nearest(edge.at + edge.outward * 3.0) else { continue };
-            let support = picture.outline_support(edge.at, edge.outward);
+            let support = picture.own_outline(edge.at, edge.outward);
             let local = (inner / CELL_PX as f32 - point(x1, y1)).round().as_uvec2();
             let fit = fit_at((local.x as usize).min(x2 - x1), (local.y as usize).min(y2 - y1));
             let phantom = rim_weight(&shape) * PHANTOM_COST * fit * (1.0 - support);
@@ -172,11 +176,12 @@ impl Candidate {
         cost += debts.iter().map(|debt| debt.1).sum::<f32>();
         let whole: f32 = cells.iter().map(|claim| worth.data[claim.cell as usize].max(0.7)).sum();
         Self {
-            potential: whole / (1.0 - outside).max(0.1)
-                + rim_weight(&shape) * RIM_WORTH * shape.perimeter() / SPACING_PX,
+            potential: whole / (1.0 - outside).max(0.1) + rim_weight(&shape) * shape.perimeter() / SPACING_PX,
             credit: 0.0,
             merit: 1.0,
-            solidity: prototype.solidity,
+            wholeness: 0.0,
+            chance: 0.0,
+            unity: prototype.unity,
             standing: Standing::Enclosed,
             prototype: index,
             pose,
@@ -232,7 +237,6 @@ impl Candidate {
     }
 
     /// Works out `gains`. Every cell counts as fitting at least as well as `credit`, which a closed outline earns.
-    /// `merit` says how far the prototype can be trusted to be one whole object.
     pub fn appraise(&mut self, picture: &Picture, credit: f32, merit: f32) {
         let worth = &picture.worth.data;
         (self.credit, self.merit) = (credit, merit);
@@ -257,9 +261,9 @@ impl Candidate {
         (self.gain - self.cost) / self.potential
     }
 
-    /// Whether a closed, convex outline vouches for it, whatever is inside.
+    /// Whether a closed outline vouches for it, whatever is inside.
     pub fn is_closed(&self) -> bool {
-        self.closure > 0.88 && self.solidity > 0.94 && self.on_ground < 0.25
+        self.closure > 0.88 && self.unity > 0.8 && self.on_ground < 0.25
     }
 
     pub fn is_near(&self, other: &Self) -> bool {

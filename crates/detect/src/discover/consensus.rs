@@ -1,4 +1,4 @@
-//! Stage 4: what several aligned copies have in common.
+//! Stage 5: what several aligned copies have in common.
 //!
 //! This completes a prototype of which only a part was known, and cleans it of dirt and of its source's neighbours.
 
@@ -72,6 +72,8 @@ struct Jury<'a> {
     turns: Vec<Mat2>,
     /// The cells of the picture that nothing explains. A single view may add these.
     spare: Option<&'a Mask>,
+    /// For each view, the segments that the seed lies in. A single view may add these too.
+    attached: Vec<Vec<u32>>,
 }
 
 impl Jury<'_> {
@@ -86,10 +88,15 @@ impl Jury<'_> {
                 // Just outside an outline, the ground may show only because the pose is a little off.
                 Some(Cover::Ground) => {
                     let is_near = picture.is_near_thing((there.x + 0.5) as usize, (there.y + 0.5) as usize);
-                    grounds += if is_near { 0.25 } else { 1.0 };
+                    grounds += if is_near { 0.12 } else { 1.0 };
                     continue;
                 }
                 Some(Cover::Doubtful) => doubts += 1.0,
+                Some(Cover::Thing)
+                    if picture.segment_at(there).is_some_and(|at| self.attached[index].contains(&at)) =>
+                {
+                    spare = spare.or(Some(index));
+                }
                 Some(Cover::Thing)
                     if self.spare.zip(picture.cell(there)).is_some_and(|(spare, cell)| spare.data[cell]) =>
                 {
@@ -110,8 +117,7 @@ impl Jury<'_> {
             for a in 0..b {
                 let fit = agreement((looks[a].1, looks[a].2), (looks[b].1, looks[b].2), picture.edge_floor);
                 // A thin part is all edge, and no pose is exact enough for that; but its silhouette is evidence too.
-                let fit =
-                    if looks[a].3 && looks[b].3 { fit.max(1.0 * likeness(looks[a].1, looks[b].1).sqrt()) } else { fit };
+                let fit = if looks[a].3 && looks[b].3 { fit.max(likeness(looks[a].1, looks[b].1).sqrt()) } else { fit };
                 support[a] += fit;
                 support[b] += fit;
             }
@@ -133,16 +139,19 @@ impl Jury<'_> {
 }
 
 impl Consensus {
-    /// Grows from `starts`. The cells of `seed` belong unless the ground contradicts them.
+    /// Grows from `starts`. The cells of `seed` belong unless the ground contradicts them. If it `is_open`, so do
+    /// the segments that it lies in.
     pub fn grow(
         picture: &Picture,
         views: &[View],
         starts: &[Vec2],
         seed: Option<&Shape>,
         spare: Option<&Mask>,
+        is_open: bool,
     ) -> Option<Self> {
         let turns = views.iter().map(|view| view.pose.matrix2.transpose() / view.tone.contrast()).collect();
-        let jury = Jury { picture, views, turns, spare };
+        let attached = views.iter().map(|view| attached(picture, view, if is_open { starts } else { &[] })).collect();
+        let jury = Jury { picture, views, turns, spare, attached };
         let (low, high) = starts.iter().fold((Vec2::MAX, Vec2::MIN), |(low, high), &at| (low.min(at), high.max(at)));
         let (pitch, reach) = (CELL_PX as f32, REACH.0.max(REACH.1 * 0.5 * low.distance(high)));
         let origin = (low - reach).floor();
@@ -180,10 +189,22 @@ impl Consensus {
                 [self.verdicts.nearest((at - self.origin) / CELL_PX as f32).map_or(0, |verdict| verdict.view.into())];
             view.tone.undo(picture.full().colour.sample(view.pose.transform_point2(at)))
         };
-        let mut prototype = Prototype::painted(self.shape.clone(), Source::Consensus, picture.edge_floor, paint);
+        let mut prototype = Prototype::painted(picture, self.shape.clone(), Source::Consensus, paint);
         prototype.hints.extend(self.views[1..].iter().map(|view| view.pose));
         prototype
     }
+}
+
+/// The segments that hold a good share of the seed's places in one view.
+fn attached(picture: &Picture, view: &View, places: &[Vec2]) -> Vec<u32> {
+    let mut segments: Vec<u32> =
+        places.iter().filter_map(|&at| picture.segment_at(view.pose.transform_point2(at))).collect();
+    segments.sort_unstable();
+    segments
+        .chunk_by(u32::eq)
+        .filter(|same| same.len() as f32 > 0.45 * places.len() as f32)
+        .map(|same| same[0])
+        .collect()
 }
 
 /// The outline of the connected cells that belong and that hold most of the starts.
@@ -196,7 +217,7 @@ fn outline(
 ) -> Option<Shape> {
     let pitch = CELL_PX as f32;
     let smooth = verdicts.map(|verdict| verdict.belongs).blurred().map(|belongs| belongs > 0.45);
-    let mut inside = smooth.opened(1).grown_into(&smooth, 8.0 as usize);
+    let mut inside = smooth.opened(1).grown_into(&smooth, 8);
     let area = inside.area();
     let is_thing = |&(x, y): &(usize, usize)| {
         let cover = |view: &View| picture.cover.nearest(view.pose.transform_point2(origin + point(x, y) * pitch));

@@ -4,13 +4,14 @@ use rayon::prelude::*;
 
 use super::candidate::Candidate;
 use super::grid::ramp;
-use super::instance::{Alias, Instance};
+use super::instance::{Alias, Instance, Support};
 use super::nearby::Nearby;
 use super::picture::Picture;
 use super::prototype::spread;
+use super::shape::Shape;
 
 /// One point of outline says as much about the order as this many cells do.
-const OUTLINE_WEIGHT: f32 = 11.0;
+const OUTLINE_WEIGHT: f32 = 9.0;
 
 /// How much speaks for `upper` lying on `lower`, in cells; negative if more speaks for the reverse.
 fn lead(upper: &Candidate, lower: &Candidate) -> f32 {
@@ -69,15 +70,29 @@ fn aliases<'a>(
 pub fn layered(picture: &Picture, pool: &[Candidate], chosen: &[(usize, f32)]) -> Vec<Instance> {
     let nearby = Nearby::of(picture, pool.iter().map(|copy| &copy.shape));
     let copies: Vec<&Candidate> = chosen.iter().map(|&(index, _)| &pool[index]).collect();
-    let instance = |((index, margin), above): (&(usize, f32), Vec<usize>)| {
+    // A prototype may be of another kind, as a washer is on a nut, so each copy finds its own outline.
+    let outline = |at, outward| {
+        let cue = picture.cue_at(at);
+        cue.outline * ramp(cue.downhill.dot(outward), -0.3, 0.3).max(ramp(cue.downhill.length(), 0.4, 0.1))
+    };
+    let own_shape = |copy: &&Candidate| copy.shape.snapped((-3, 3), outline).unwrap_or_else(|| copy.shape.clone());
+    let shapes: Vec<Shape> = copies.par_iter().map(own_shape).collect();
+    let instance = |(own, ((index, margin), above)): (usize, (&(usize, f32), Vec<usize>))| {
         let copy = &pool[*index];
-        let above = above.into_iter().map(|other| &copies[other].shape);
-        let mut instance = Instance::new(picture, copy.shape.clone(), above, 0.3 + 0.7 * ramp(*margin, 0.0, 0.4))?;
-        instance.prototype = (copy.agreement() > 0.3).then_some(copy.prototype);
-        instance.openness = 1.3 - copy.merit;
+        let above = above.into_iter().map(|other| &shapes[other]);
+        let mut instance = Instance::new(picture, shapes[own].clone(), above)?;
+        instance.support = Support {
+            wholeness: copy.wholeness,
+            chance: copy.chance,
+            margin: *margin,
+            quality: copy.quality(),
+            agreement: copy.agreement(),
+            is_source: copy.is_source,
+            copies: copies.iter().filter(|other| other.prototype == copy.prototype).count(),
+        };
         instance.aliases =
             aliases(picture, &instance, copy, nearby.around(&copy.shape).into_iter().map(|other| &pool[other]));
-        (instance.visible_share > 0.25).then_some(instance)
+        (instance.visible_share > 0.28).then_some(instance)
     };
-    chosen.par_iter().zip(above(picture, &copies)).filter_map(instance).collect()
+    chosen.par_iter().zip(above(picture, &copies)).enumerate().filter_map(instance).collect()
 }

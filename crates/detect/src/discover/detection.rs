@@ -25,13 +25,7 @@ pub struct Detection {
 
 impl Detection {
     pub(super) fn new(frame: Frame, instances: &[Instance], members: &[Membership], options: &Options) -> Self {
-        let confidence = |index: usize| {
-            let instance = &instances[index];
-            round(
-                instance.evidence * (0.6 + 0.4 * members[index].likeness) * (0.8 + 0.2 * instance.visible_share),
-                1000.0,
-            )
-        };
+        let confidence = |index: usize| round(instances[index].evidence, 1000.0);
         let mut kinds: BTreeMap<usize, Vec<([usize; 4], usize)>> = BTreeMap::new();
         for index in (0..instances.len()).filter(|&index| confidence(index) >= options.min_confidence) {
             kinds.entry(members[index].kind).or_default().push((instances[index].region().bounds(), index));
@@ -52,7 +46,7 @@ impl Detection {
                     representative: index == best,
                     bounds: frame.box_to_source(bounds),
                     confidence: confidence(index),
-                    center: frame.to_source(instance.centre).to_array().map(|value| round(value, 10.0)),
+                    center: frame.to_source(instance.shape.centre).to_array().map(|value| round(value, 10.0)),
                     angle: if angle == -180.0 { 180.0 } else { angle },
                     // The outline is not known to within a pixel, so the last few percent mean nothing.
                     visible: if instance.visible_share > 0.96 { 1.0 } else { round(instance.visible_share, 100.0) },

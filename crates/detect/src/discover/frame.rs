@@ -5,10 +5,11 @@ use fast_image_resize::images::{TypedImage, TypedImageRef};
 use fast_image_resize::pixels::{U8, U8x3};
 use fast_image_resize::{FilterType, PixelTrait, ResizeAlg, ResizeOptions, Resizer};
 use glam::{Vec2, Vec3A};
-use image::{GrayImage, RgbImage};
+use image::GrayImage;
 
 use super::grid::Grid;
 use super::mask::Mask;
+use crate::search::layer::Pixels;
 
 /// A picture is first reduced to about this many pixels.
 pub const WORKING_PIXELS: f32 = 200_000.0;
@@ -54,7 +55,7 @@ impl Frame {
         [first.x, first.y, last.x, last.y].into()
     }
 
-    pub fn colour(&self, image: &RgbImage) -> Grid<Vec3A> {
+    pub fn colour(&self, image: &Pixels) -> Grid<Vec3A> {
         let bytes = self.reduce::<U8x3>(image, image.dimensions());
         let data = bytes.as_chunks::<3>().0.iter().map(|rgb| Vec3A::from_array(rgb.map(f32::from))).collect();
         Grid { width: self.width, height: self.height, data }

@@ -189,3 +189,10 @@ pub fn median(values: impl IntoIterator<Item = f32>) -> f32 {
 pub fn ramp(value: f32, zero: f32, one: f32) -> f32 {
     ((value - zero) / (one - zero)).clamp(0.0, 1.0)
 }
+
+/// Close to the logistic function, without its exponential.
+#[inline]
+pub fn logistic(log_odds: f32) -> f32 {
+    let odds = (1.0 + log_odds.abs() / 16.0).powi(16).min(1e9);
+    (if log_odds > 0.0 { odds } else { 1.0 }) / (1.0 + odds)
+}

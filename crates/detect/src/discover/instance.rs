@@ -17,6 +17,23 @@ pub struct Alias {
     pub fit: f32,
 }
 
+/// What the search had to say for an object. One that was found by its outline alone has only `wholeness`.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Support {
+    /// How likely its shape is to be that of one whole object.
+    pub wholeness: f32,
+    /// How likely that shape is to lie on one.
+    pub chance: f32,
+    /// What it alone explains, and what it would with nothing else there, as shares of its potential.
+    pub margin: f32,
+    pub quality: f32,
+    /// How well it agrees with its prototype, and whether that was cut from it.
+    pub agreement: f32,
+    pub is_source: bool,
+    /// The number of chosen copies of its prototype.
+    pub copies: usize,
+}
+
 #[derive(Debug, Clone)]
 pub struct Instance {
     /// The whole outline, hidden parts included.
@@ -28,26 +45,25 @@ pub struct Instance {
     pub visible_share: f32,
     /// How sure it is that an object lies here, from 0 to 1.
     pub evidence: f32,
-    /// The prototype that it fits, unless it was found by its outline alone.
-    pub prototype: Option<usize>,
-    /// How likely it is that the object goes on beyond `shape`, from 0 to 1.
-    pub openness: f32,
+    pub support: Support,
     /// The prototypes that fit here, in rising order.
     pub aliases: Vec<Alias>,
     /// What shows of it beyond `shape`.
     adopted: Region,
-    /// The centre of the whole object.
-    pub centre: Vec2,
+}
+
+pub const NOBODY: u32 = u32::MAX;
+
+/// For each pixel, the index of the object that shows there, or [`NOBODY`].
+pub fn owners(picture: &Picture, instances: &[Instance]) -> Grid<u32> {
+    let mut owners = picture.cover.same_size(NOBODY);
+    (0..).zip(instances).for_each(|(index, instance)| instance.region().paint(&mut owners, index));
+    owners
 }
 
 impl Instance {
     /// What shows of `shape` beneath the shapes `above`, if anything does.
-    pub fn new<'a>(
-        picture: &Picture,
-        shape: Shape,
-        above: impl IntoIterator<Item = &'a Shape>,
-        evidence: f32,
-    ) -> Option<Self> {
+    pub fn new<'a>(picture: &Picture, shape: Shape, above: impl IntoIterator<Item = &'a Shape>) -> Option<Self> {
         let (low, high) = shape.bounds();
         let last = point(picture.cover.width - 1, picture.cover.height - 1);
         let [corner, end] = [low - 1.0, high + 2.0].map(|at| at.clamp(Vec2::ZERO, last).as_usizevec2());
@@ -72,27 +88,23 @@ impl Instance {
         }
         let visible_share = (visible.area() as f32 / shape.area).min(1.0);
         (visible_share > 0.1).then_some(Self {
-            centre: shape.centre,
             shape,
             corner,
             visible,
             visible_share,
-            evidence,
-            prototype: None,
-            openness: 0.3,
+            evidence: 1.0,
+            support: Support::default(),
             aliases: Vec::new(),
             adopted: Region::default(),
         })
     }
 
-    /// The motion onto another object, through the prototype that fits both best.
-    pub fn pose_onto(&self, other: &Self) -> Option<Affine2> {
+    /// The prototype that fits both objects best, as it lies on this one and on the other.
+    pub fn common_alias(&self, other: &Self) -> Option<(Alias, Alias)> {
         let twin = |own: &Alias| {
             other.aliases.iter().find(|alias| alias.prototype == own.prototype).map(|&alias| (*own, alias))
         };
-        let (from, to) =
-            self.aliases.iter().filter_map(twin).max_by(|a, b| (a.0.fit * a.1.fit).total_cmp(&(b.0.fit * b.1.fit)))?;
-        Some(to.pose * from.pose.inverse())
+        self.aliases.iter().filter_map(twin).max_by(|a, b| (a.0.fit * a.1.fit).total_cmp(&(b.0.fit * b.1.fit)))
     }
 
     /// The pixels of the picture that show it.
@@ -108,10 +120,5 @@ impl Instance {
 
     pub fn adopt(&mut self, region: &Region) {
         self.adopted.runs.extend(&region.runs);
-    }
-
-    pub fn absorb(&mut self, part: &Self) {
-        self.centre = self.centre.lerp(part.centre, part.shape.area / (self.shape.area + part.shape.area));
-        self.adopt(&part.region());
     }
 }

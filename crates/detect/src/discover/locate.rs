@@ -1,4 +1,4 @@
-//! Stage 3: looks for a prototype at every position and angle, with the sweep of the template search.
+//! Stage 4: looks for a prototype at every position and angle, with the sweep of the template search.
 //!
 //! Edges alone are weak evidence in a heap, so half of the probes read how like the prototype's colours the picture is.
 
@@ -10,21 +10,18 @@ use rayon::prelude::*;
 use super::align::{align, decompose};
 use super::grid::{Grid, point, ramp};
 use super::ground::Cover;
+use super::layer::{from_layer, to_layer};
 use super::mask::Mask;
-use super::picture::{Picture, from_layer, to_layer};
+use super::picture::Picture;
 use super::prototype::{Prototype, spread};
 use super::shape::Shape;
 use super::tone::colour_gap_squared;
+use crate::search::edges::EdgePoint;
 use crate::search::response::{FULL_RESPONSE, Response};
 use crate::search::sweep::{Peak, Probe, Reads, Sweep, even_angles, sweep};
 
-/// The share of its edges that a copy must show in a first search, and in a second, where little else is left.
-pub const MIN_MATCHED: f32 = 0.36;
-pub const MIN_MATCHED_AGAIN: f32 = 0.16;
 const COLOUR_PROBES: usize = 48;
 const MOST_COLOURS: usize = 6;
-/// A half-hidden copy scores at least this in the sweep.
-const MIN_SCORE: f32 = 0.42;
 /// No prototype is tried in more places than would be needed for this many copies.
 const MOST_ROOM: f32 = 3000.0;
 /// How many of the best angles are tried at one place.
@@ -33,17 +30,45 @@ const ANGLES_A_PLACE: usize = 3;
 const MOST_GROWTH: f32 = 1.25;
 const MOST_SHEAR: f32 = 0.12;
 
+/// What a search looks for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Search {
+    /// The prototype's edges and colours.
+    First,
+    /// The same with less caution, where little else is left.
+    Again,
+    /// Its outline alone. Cards, tiles and pages of different kinds share that.
+    Outline,
+}
+
+impl Search {
+    /// The least score in the sweep, which a half-hidden copy reaches, and the share of its edges that it must show.
+    fn demands(self) -> (f32, f32) {
+        match self {
+            Self::First => (0.46, 0.33),
+            Self::Again => (0.32, 0.16),
+            Self::Outline => (0.36, 0.25),
+        }
+    }
+
+    fn edges(self, prototype: &Prototype, layer: usize) -> &[EdgePoint] {
+        let all = prototype.edges(layer);
+        if self == Self::Outline { &all[..all.partition_point(|edge| !edge.signed)] } else { all }
+    }
+}
+
 /// Poses at which the prototype may lie, most promising first. `wanted` says for each cell whether it still needs
-/// explaining, and `min_matched` is the share of its edges that a copy must show.
-pub fn locate(picture: &Picture, prototype: &Prototype, wanted: &Mask, min_matched: f32) -> Vec<Affine2> {
+/// explaining.
+pub fn locate(picture: &Picture, prototype: &Prototype, wanted: &Mask, search: Search) -> Vec<Affine2> {
     let layer = prototype.sweep_layer();
     let (pitch, centre) = ((1 << layer) as f32, prototype.shape.centre);
-    let (palette, mut probes) = colour_probes(prototype);
-    let edges = prototype.edges(layer);
+    let (palette, mut probes) = colour_probes(prototype, if search == Search::Outline { 12 } else { COLOUR_PROBES });
+    let edges = search.edges(prototype, layer);
     probes.extend(spread(edges, 80).map(|edge| Probe::from(&edge)));
     probes.iter_mut().for_each(|probe| probe.position = ((Vec2::from(probe.position) - centre) / pitch).into());
 
-    let orientations = picture.orientations(layer);
+    let orientations =
+        if search == Search::Outline { picture.outline_orientations(layer) } else { picture.orientations(layer) };
     let colour = &picture.layers[layer].colour;
     let place = |x, y| from_layer(point(x, y), layer);
     let open = Grid::from_fn(colour.width, colour.height, |x, y| {
@@ -74,17 +99,18 @@ pub fn locate(picture: &Picture, prototype: &Prototype, wanted: &Mask, min_match
             even_angles(TAU, prototype.shape.radius / pitch, 1.4)
         },
         look: Some(&look.data),
-        min_score: MIN_SCORE + 0.5 * (min_matched - MIN_MATCHED),
+        min_score: search.demands().0,
         max_peaks: usize::MAX,
     });
 
     let room = (wanted.area() as f32 * 4.0 / prototype.shape.area).min(MOST_ROOM);
-    let starts = thin(&peaks, prototype.shape.area.sqrt() / pitch, 16.0 as usize + (3.0 * room) as usize);
+    let starts = thin(&peaks, prototype.shape.area.sqrt() / pitch, 16 + (3.5 * room) as usize);
     let starts = starts.into_iter().map(|peak| {
         let turn = Mat2::from_angle(-peak.pose.angle_rad);
         (Affine2::from_mat2_translation(turn, from_layer(peak.pose.center.into(), layer) - turn * centre), layer)
     });
-    let starts: Vec<_> = prototype.hints.iter().map(|&hint| (hint, 0)).chain(starts).collect();
+    let starts: Vec<_> =
+        prototype.hints.iter().filter(|_| search != Search::Outline).map(|&hint| (hint, 0)).chain(starts).collect();
     let is_source = |pose: Affine2| {
         pose_gap(&prototype.shape, pose, Affine2::IDENTITY) < 3.0
             || pose.transform_point2(centre).distance(centre) < 0.1 * prototype.shape.radius
@@ -92,7 +118,7 @@ pub fn locate(picture: &Picture, prototype: &Prototype, wanted: &Mask, min_match
     let settled = starts
         .into_par_iter()
         .filter(|start| !is_source(start.0))
-        .filter_map(|(start, layer)| settle(picture, prototype, wanted, start, layer, min_matched));
+        .filter_map(|(start, layer)| settle(picture, prototype, wanted, start, layer, search));
     let mut poses: Vec<Affine2> = Vec::new();
     for pose in settled.collect::<Vec<_>>() {
         if !is_source(pose) && !poses.iter().rev().take(200).any(|&other| pose_gap(&prototype.shape, other, pose) < 2.0)
@@ -117,12 +143,13 @@ fn settle(
     wanted: &Mask,
     start: Affine2,
     top: usize,
-    min_matched: f32,
+    search: Search,
 ) -> Option<Affine2> {
     if !is_plausible(picture, prototype, wanted, start, top) {
         return None;
     }
-    let few = |layer: usize| spread(prototype.edges(layer), 48.0 as usize).collect::<Vec<_>>();
+    let min_matched = search.demands().1;
+    let few = |layer: usize| spread(search.edges(prototype, layer), 48).collect::<Vec<_>>();
     let mut pose = align(picture, top, &few(top), start, 2).0;
     for layer in (0..=top.saturating_sub(1)).rev() {
         let (aligned, matched) = align(picture, layer, &few(layer), pose, 2);
@@ -131,7 +158,7 @@ fn settle(
             return None;
         }
     }
-    let (pose, matched) = align(picture, 0, prototype.edges(0), pose, 1);
+    let (pose, matched) = align(picture, 0, search.edges(prototype, 0), pose, 1);
     let (_, scale, shear) = decompose(pose.matrix2);
     (matched > 0.8 * min_matched && scale.max(1.0 / scale) < MOST_GROWTH && shear.length() < MOST_SHEAR).then_some(pose)
 }
@@ -160,10 +187,10 @@ pub fn likeness(expected: Vec3A, seen: Vec3A) -> f32 {
 }
 
 /// The prototype's commonest colours, and probes that read them.
-fn colour_probes(prototype: &Prototype) -> (Vec<Vec3A>, Vec<Probe>) {
+fn colour_probes(prototype: &Prototype, count: usize) -> (Vec<Vec3A>, Vec<Probe>) {
     let layer = prototype.sweep_layer();
     let mut left: Vec<(Vec2, Vec3A)> =
-        spread(&prototype.swatches, COLOUR_PROBES).map(|(at, _)| (at, prototype.colour(at, layer))).collect();
+        spread(&prototype.swatches, count).map(|(at, _)| (at, prototype.colour(at, layer))).collect();
     let (mut palette, mut probes) = (Vec::new(), Vec::new());
     while palette.len() < MOST_COLOURS {
         let is_near = |a: Vec3A, b: Vec3A| likeness(a, b) > 0.85;

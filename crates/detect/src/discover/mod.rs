@@ -2,7 +2,6 @@
 
 mod align;
 mod apart;
-mod assemble;
 mod candidate;
 mod consensus;
 mod credibility;
@@ -14,6 +13,8 @@ pub(crate) mod grid;
 mod ground;
 mod group;
 mod instance;
+mod judge;
+mod layer;
 mod leftovers;
 mod locate;
 mod mask;
@@ -23,21 +24,28 @@ mod picture;
 mod pipeline;
 mod propose;
 mod prototype;
+mod relief;
 mod select;
 mod shape;
 mod stages;
 mod tone;
 mod trial;
 
+use std::ops::Deref;
+use std::sync::Mutex;
+
 use alcon_boxes::{Object, PixelBox};
-use image::{GrayImage, RgbImage};
+use image::{GrayImage, ImageBuffer, Rgb, RgbImage};
 
 use crate::Error;
+use crate::search::layer::{Pixels, borrow};
 pub use detection::Detection;
 use frame::{Frame, MASKED_PIXELS, MOST_PIXELS, WORKING_PIXELS};
 use ground::{Cover, Separation};
+pub use judge::Lesson;
+use layer::Layer;
 pub use options::{Level, Options, Variant};
-use picture::{LAYERS, Layer, Picture};
+use picture::{LAYERS, Picture};
 use pipeline::{Outcome, Pipeline};
 use stages::Stages;
 
@@ -55,28 +63,55 @@ pub type Observer<'a> = &'a mut dyn FnMut(&str, RgbImage);
 /// assert_eq!(found.objects.iter().map(|object| object.label).collect::<Vec<_>>(), [0, 0, 0]);
 /// # Ok::<(), alcon_detect::Error>(())
 /// ```
-pub fn detect(image: &RgbImage, options: &Options) -> Result<Detection, Error> {
-    detect_observed(image, options, None)
+pub fn detect(image: &ImageBuffer<Rgb<u8>, impl Deref<Target = [u8]>>, options: &Options) -> Result<Detection, Error> {
+    run(&borrow(image), options, &mut Stages(None), None)
 }
 
 /// As [`detect`], and shows each stage to `observer`.
 pub fn detect_observed(image: &RgbImage, options: &Options, observer: Option<Observer>) -> Result<Detection, Error> {
+    run(&borrow(image), options, &mut Stages(observer), None)
+}
+
+/// What the judges were asked about a picture. Only the program that fits their weights needs it.
+#[doc(hidden)]
+pub fn lessons(image: &RgbImage, options: &Options) -> Result<Vec<Lesson>, Error> {
+    let mut lessons = Vec::new();
+    run(&borrow(image), options, &mut Stages(None), Some(&mut lessons))?;
+    Ok(lessons)
+}
+
+fn run(
+    image: &Pixels,
+    options: &Options,
+    stages: &mut Stages,
+    lessons: Option<&mut Vec<Lesson>>,
+) -> Result<Detection, Error> {
     if let Some(mask) = options.mask.filter(|mask| mask.dimensions() != image.dimensions()) {
         return Err(Error::MaskSize { mask: mask.dimensions(), image: image.dimensions() });
     }
     options.cancel.check()?;
     let Some(part) = part_to_search(image, options.roi)? else { return Ok(Detection::default()) };
-    let mut stages = Stages(observer);
     let mut pixels = if options.is_masked() { MASKED_PIXELS } else { WORKING_PIXELS };
     loop {
         options.cancel.check()?;
         let frame = Frame::new(part, pixels);
-        let picture = look(image, options.mask, &frame);
+        let mut picture = look(image, options.mask, &frame);
+        picture.lessons = lessons.is_some().then(Default::default);
         let room = (MOST_PIXELS / pixels).min(frame.reduction().element_product());
-        match (Pipeline { picture: &picture, options, room }).run(&mut stages)? {
+        let outcome = match (Pipeline { picture: &picture, options, room }).short_way(stages)? {
+            Some(outcome) => outcome,
+            None => {
+                picture = picture.with_relief();
+                Pipeline { picture: &picture, options, room }.long_way(stages)?
+            }
+        };
+        match outcome {
             Outcome::TooCoarse(factor) => pixels *= factor,
             Outcome::Found(instances, members) => {
                 stages.parts("kinds", &picture, &instances, |index| members[index].kind);
+                if let (Some(wanted), Some(Ok(noted))) = (lessons, picture.lessons.map(Mutex::into_inner)) {
+                    wanted.extend(noted.into_iter().map(|lesson| lesson.in_source(frame)));
+                }
                 return Ok(Detection::new(frame, &instances, &members, options));
             }
         }
@@ -84,7 +119,7 @@ pub fn detect_observed(image: &RgbImage, options: &Options, observer: Option<Obs
 }
 
 /// The region of interest within the picture, or `None` if it is too narrow to hold an object.
-fn part_to_search(image: &RgbImage, roi: Option<PixelBox>) -> Result<Option<PixelBox>, Error> {
+fn part_to_search(image: &Pixels, roi: Option<PixelBox>) -> Result<Option<PixelBox>, Error> {
     let (width, height) = image.dimensions();
     if roi.is_some_and(|roi| {
         roi.x1 >= width.min(roi.x2.saturating_add(1)) || roi.y1 >= height.min(roi.y2.saturating_add(1))
@@ -97,13 +132,14 @@ fn part_to_search(image: &RgbImage, roi: Option<PixelBox>) -> Result<Option<Pixe
 }
 
 /// The working picture, with its ground told from the rest.
-fn look(image: &RgbImage, mask: Option<&GrayImage>, frame: &Frame) -> Picture {
+fn look(image: &Pixels, mask: Option<&GrayImage>, frame: &Frame) -> Picture {
     let colour = frame.colour(image);
     let separate = || match mask {
         Some(mask) => Separation {
             cover: frame.objects(mask).map(|set| if set { Cover::Thing } else { Cover::Ground }),
             salience: colour.same_size(1.0),
             is_soft: false,
+            model: None,
         },
         None => ground::separate(&colour),
     };

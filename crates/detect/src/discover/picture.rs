@@ -1,12 +1,17 @@
 //! The maps of one picture that every stage shares.
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
-use glam::{Vec2, Vec3A};
+use glam::Vec2;
 
 use super::grid::{Grid, point, quantile, ramp};
-use super::ground::{Cover, Separation};
-use crate::search::edges::{EdgePoint, peak_offset};
+use super::ground::{Cover, Model, Separation};
+use super::judge::{Judge, Lesson};
+use super::layer::Layer;
+use super::mask::Region;
+use super::relief::Relief;
+use super::shape::Shape;
+use crate::search::edges::EdgePoint;
 use crate::search::gradient::Gradients;
 use crate::search::response::Orientations;
 
@@ -17,109 +22,14 @@ pub const PROBE_REACH_PX: usize = 40;
 /// Evidence is counted at every second pixel of every second row; each of those stands for a cell.
 pub const CELL_PX: usize = 2;
 
-pub fn luma(colour: Vec3A) -> f32 {
-    colour.dot(Vec3A::new(0.3, 0.55, 0.15))
-}
-
-/// Colours and their edges, at one resolution.
-#[derive(Debug, Clone)]
-pub struct Layer {
-    pub colour: Grid<Vec3A>,
-    /// The gradient of the channel that changes most, in grey levels a pixel, turned to point from dark to light.
-    pub edge: Grid<Vec2>,
-}
-
-impl Layer {
-    pub fn new(colour: Grid<Vec3A>) -> Self {
-        let mut edge = Vec::with_capacity(colour.data.len());
-        let mut columns = Vec::with_capacity(colour.width + 2);
-        for y in 0..colour.height {
-            let rows = colour.row_near(y, -1).iter().zip(colour.row(y)).zip(colour.row_near(y, 1));
-            columns.clear();
-            columns.push((Vec3A::ZERO, Vec3A::ZERO));
-            columns.extend(rows.map(|((&above, &here), &below)| (above + below + here + here, below - above)));
-            columns[0] = columns[1];
-            columns.push(columns[colour.width]);
-            edge.extend(columns.windows(3).map(|three| {
-                let across = three[2].0 - three[0].0;
-                let down = three[0].1 + three[2].1 + three[1].1 + three[1].1;
-                let channel = (across * across + down * down).max_position();
-                let (x, y) = (across[channel], down[channel]);
-                Vec2::new(x, y) * 0.125f32.copysign(luma(across * x + down * y))
-            }));
-        }
-        Self { edge: Grid { width: colour.width, height: colour.height, data: edge }, colour }
-    }
-
-    /// This layer and ever smaller ones, `count` in all.
-    pub fn pyramid(colour: Grid<Vec3A>, count: usize) -> Vec<Self> {
-        let mut layers = vec![Self::new(colour)];
-        while layers.len() < count {
-            layers.push(Self::new(layers[layers.len() - 1].colour.halved()));
-        }
-        layers
-    }
-
-    /// The crests of the edges that are stronger than `floor`, at the pixels that `keep` accepts.
-    pub fn crests(&self, floor: f32, keep: impl Fn(usize, usize) -> bool) -> Vec<EdgePoint> {
-        let strong = self.edge.pixels().filter(|&(x, y, edge)| edge.length_squared() > floor * floor && keep(x, y));
-        strong.filter_map(|(x, y, _)| self.crest_at(x, y, floor)).collect()
-    }
-
-    /// The crest of the edge at a pixel, if there is one that is stronger than `floor`.
-    #[inline]
-    pub fn crest_at(&self, x: usize, y: usize, floor: f32) -> Option<EdgePoint> {
-        let (pixel, gradient) = (point(x, y), self.edge[(x, y)]);
-        let strength = (gradient.length_squared() > floor * floor).then(|| gradient.length())?;
-        let normal = gradient / strength;
-        let before =
-            self.edge.sample_inside(pixel - normal).map(|edge| edge.dot(normal)).filter(|&before| before < strength)?;
-        let after =
-            self.edge.sample_inside(pixel + normal).map(|edge| edge.dot(normal)).filter(|&after| after <= strength)?;
-        let position = (pixel + normal * peak_offset(before, strength, after)).into();
-        Some(EdgePoint { position, normal: normal.into(), signed: true, strength })
-    }
-
-    /// How far along `normal` from `at` the best edge lies: a strong and near one that runs the right way. Whole pixels
-    /// choose the edge, and only the one chosen is interpolated.
-    #[inline]
-    pub fn find_edge(&self, at: Vec2, normal: Vec2, signed: bool, reach_px: usize, floor: f32) -> Option<f32> {
-        let (reach, mut best, mut offset, mut sign) = (reach_px as f32, 0.0, 0.0, 1.0);
-        for step in (0..=2 * reach_px).map(|step| step as f32 - reach) {
-            let edge = self.edge.nearest(at + normal * step)?;
-            let along = if signed { edge.dot(normal) } else { edge.dot(normal).abs() };
-            let merit = along / (1.0 + 2.0 * (step / (reach + 0.5)).powi(2));
-            if merit > best && along > floor && 0.62 * along > edge.perp_dot(normal).abs() {
-                (best, offset, sign) = (merit, step, edge.dot(normal).signum());
-            }
-        }
-        (best > 0.0).then_some(())?;
-        let value = |offset: f32| Some(sign * self.edge.sample_inside(at + normal * offset)?.dot(normal));
-        let (before, here, after) = (value(offset - 1.0)?, value(offset)?, value(offset + 1.0)?);
-        if here >= before.max(after) {
-            return Some(offset + peak_offset(before, here, after));
-        }
-        let (uphill, peak) = if after > before { (1.0, after) } else { (-1.0, before) };
-        let beyond =
-            value(offset + 2.0 * uphill).filter(|&beyond| beyond <= peak && (offset + uphill).abs() <= reach)?;
-        Some(offset + uphill * (1.0 + peak_offset(here, peak, beyond)))
-    }
-
-    fn with_gradients<T>(&self, read: impl FnOnce(&Gradients) -> T) -> T {
-        let (gx, gy) = (self.edge.map(|edge| edge.x), self.edge.map(|edge| edge.y));
-        read(&Gradients { width: gx.width, height: gx.height, gx: &gx.data, gy: &gy.data })
-    }
-}
-
-/// From full-size coordinates to those of a layer.
-#[inline]
-pub fn to_layer(at: Vec2, layer: usize) -> Vec2 {
-    (at + 0.5) / (1 << layer) as f32 - 0.5
-}
-
-#[inline]
-pub fn from_layer(at: Vec2, layer: usize) -> Vec2 {
-    (at + 0.5) * (1 << layer) as f32 - 0.5
+/// The response planes of the sweep.
+pub fn orientations(edges: &Grid<Vec2>, floor: f32) -> Orientations {
+    let (gx, gy) = (edges.map(|edge| edge.x), edges.map(|edge| edge.y));
+    Orientations::new(
+        &Gradients { width: gx.width, height: gx.height, gx: &gx.data, gy: &gy.data },
+        floor,
+        PROBE_REACH_PX,
+    )
 }
 
 /// The working picture.
@@ -134,12 +44,18 @@ pub struct Picture {
     pub worth: Grid<f32>,
     /// A gradient below this is noise, in grey levels a pixel.
     pub edge_floor: f32,
+    /// Only objects that touch need it.
+    pub relief: Option<Relief>,
+    /// The ground's colour, unless a mask gave the cover.
+    pub model: Option<Model>,
+    /// What the judges are asked, if that is wanted.
+    pub lessons: Option<Mutex<Vec<Lesson>>>,
     crests: OnceLock<Vec<EdgePoint>>,
     orientations: [OnceLock<Orientations>; LAYERS],
 }
 
 impl Picture {
-    pub fn new(layers: Vec<Layer>, Separation { cover, salience, is_soft }: Separation) -> Self {
+    pub fn new(layers: Vec<Layer>, Separation { cover, salience, is_soft, model }: Separation) -> Self {
         let edge = &layers[0].edge;
         let calm = |on_ground: bool| {
             let pixels = edge.data.iter().zip(&cover.data).step_by(11);
@@ -163,6 +79,9 @@ impl Picture {
             salience,
             is_soft,
             worth,
+            model,
+            relief: None,
+            lessons: None,
             edge_floor,
             crests: OnceLock::new(),
             orientations: Default::default(),
@@ -174,9 +93,7 @@ impl Picture {
     }
 
     pub fn orientations(&self, layer: usize) -> &Orientations {
-        let floor = 1.3 * self.edge_floor;
-        let build = |gradients: &Gradients| Orientations::new(gradients, floor, PROBE_REACH_PX);
-        self.orientations[layer].get_or_init(|| self.layers[layer].with_gradients(build))
+        self.orientations[layer].get_or_init(|| orientations(&self.layers[layer].edge, 1.3 * self.edge_floor))
     }
 
     /// Whether something other than the ground shows within two pixels.
@@ -214,6 +131,13 @@ impl Picture {
         self.worth.index_of(at / CELL_PX as f32)
     }
 
+    /// The index of a cell's first pixel.
+    #[inline]
+    pub fn pixel_of(&self, cell: u32) -> usize {
+        let width = self.worth.width as u32;
+        ((cell / width) as usize * self.cover.width + (cell % width) as usize) * CELL_PX
+    }
+
     pub fn cell_centre(&self, cell: usize) -> Vec2 {
         point(cell % self.worth.width, cell / self.worth.width) * CELL_PX as f32
     }
@@ -230,9 +154,27 @@ impl Picture {
         across(-1.0).max(across(0.0)).max(across(1.0))
     }
 
-    /// How clearly an outline shows at `at`, from 0 to 1.
+    /// How clearly any edge shows at `at`, from 0 to 1.
     #[inline]
-    pub fn outline_support(&self, at: Vec2, normal: Vec2) -> f32 {
+    pub fn edge_support(&self, at: Vec2, normal: Vec2) -> f32 {
         ramp(self.edge_across(at, normal), 0.8 * self.edge_floor, 2.0 * self.edge_floor)
+    }
+
+    /// Asks a judge about a part of the picture, and notes the question if lessons are wanted.
+    pub fn ask(&self, judge: &Judge, measures: &[f32], part: impl FnOnce() -> Region) -> f32 {
+        if let Some(lessons) = self.lessons.as_ref().and_then(|lessons| lessons.lock().ok()).as_mut() {
+            lessons.push(Lesson::new(judge, measures, &part()));
+        }
+        judge.score(measures)
+    }
+
+    /// The pixels inside a shape.
+    pub fn pixels_in(&self, shape: &Shape) -> Region {
+        shape.pixels(Vec2::ZERO, 1.0, (self.cover.width, self.cover.height))
+    }
+
+    /// The cells inside a shape.
+    pub fn cells_in(&self, shape: &Shape) -> Region {
+        shape.pixels(Vec2::ZERO, CELL_PX as f32, (self.worth.width, self.worth.height))
     }
 }

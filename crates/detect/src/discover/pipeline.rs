@@ -1,23 +1,31 @@
 //! The stages in their order, on one working picture.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
+use super::grid::ramp;
 use super::ground::Cover;
 use super::group::{self, Census, Membership};
 use super::instance::Instance;
+use super::judge::{self, OBJECTS};
 use super::mask::Region;
 use super::picture::Picture;
-use super::propose::units::Units;
+use super::relief::USUAL_STRENGTH;
 use super::shape::Shape;
 use super::stages::Stages;
-use super::{Options, Variant, apart, assemble, credibility, explain, leftovers, propose};
+use super::{Options, Variant, apart, credibility, explain, leftovers, propose};
 use crate::Error;
 
 /// A typical object smaller than this needs a finer picture, in which it has the second area, in pixels.
 const SMALLEST_AREA_PX: f32 = 450.0;
 const REFINED_AREA_PX: f32 = 1000.0;
+/// The same for a crowd of more than this many, in which objects too small to show their outlines run together.
+const CROWD: f32 = 40.0;
+const SMALLEST_IN_CROWD_PX: f32 = 800.0;
+const REFINED_IN_CROWD_PX: f32 = 2600.0;
+/// An object is reported if its box is at least this likely to be right.
+const LEAST_EVIDENCE: f32 = 0.42;
 
 pub enum Outcome {
     Found(Vec<Instance>, Vec<Membership>),
@@ -33,32 +41,32 @@ pub struct Pipeline<'a> {
 }
 
 impl Pipeline<'_> {
-    pub fn run(&self, stages: &mut Stages) -> Result<Outcome, Error> {
+    /// Explains a picture that has its relief.
+    pub fn long_way(&self, stages: &mut Stages) -> Result<Outcome, Error> {
         let picture = self.picture;
-        let islands = propose::regions::islands(picture);
-        if let Some(outcome) = self.short_way(&islands, stages)? {
-            return Ok(outcome);
-        }
-        let outlines = propose::outlines(picture, islands.iter().map(|island| island.1.clone()).collect());
-        if let Some(outcome) = self.too_coarse(self.gauge(&outlines.units)) {
+        if let Some(outcome) = self.too_crowded().or_else(|| self.too_coarse(picture.typical_segment())) {
             return Ok(outcome);
         }
         stages.ground(picture);
-        let mut instances = explain::explain(picture, outlines, self.options, stages)?;
-        leftovers::restore_islands(picture, &islands, &mut instances);
-        instances.extend(leftovers::one_offs(picture, &instances));
+        stages.relief(picture);
+        let outlines = if self.options.variant == Variant::Votes { Vec::new() } else { propose::outlines(picture) };
+        let mut instances = explain::explain(picture, &outlines, self.options, stages)?;
+        leftovers::add_one_offs(picture, outlines, &mut instances);
         credibility::drop_specks(picture, &mut instances);
-        leftovers::adopt(picture, &mut instances);
+        let left = leftovers::adopt(picture, &mut instances);
+        let typical_area = credibility::typical_area(instances.iter().map(|instance| instance.shape.area));
+        instances.extend(leftovers::orphans(picture, &left, typical_area));
         stages.parts("depth", picture, &instances, |index| index);
         let members = self.group(&instances, None)?;
         self.judge(instances, members)
     }
 
     /// Takes each island for an object, where the options say so or the islands bear it out.
-    fn short_way(&self, islands: &[(Region, Shape)], stages: &mut Stages) -> Result<Option<Outcome>, Error> {
+    pub fn short_way(&self, stages: &mut Stages) -> Result<Option<Outcome>, Error> {
         let (picture, options) = (self.picture, self.options);
+        let islands = propose::regions::islands(picture);
         let instance = |(region, shape): &(Region, Shape)| {
-            let mut instance = Instance::new(picture, shape.clone(), [], 1.0)?;
+            let mut instance = Instance::new(picture, shape.clone(), [])?;
             if options.is_masked() {
                 instance.adopt(region);
             }
@@ -69,7 +77,7 @@ impl Pipeline<'_> {
         let is_given = options.variant == Variant::Histogram || options.is_masked() && options.variant == Variant::Full;
         let likely = if is_given {
             Some(objects)
-        } else if options.variant == Variant::Full {
+        } else if options.variant == Variant::Full && apart::is_ground_clean(picture, objects.len()) {
             apart::likely_objects(picture, objects)
         } else {
             None
@@ -85,22 +93,15 @@ impl Pipeline<'_> {
             return Ok(None);
         }
         stages.ground(picture);
-        if is_given {
-            return self.conclude(objects, members).map(Some);
-        }
-        leftovers::adopt(picture, &mut objects);
-        self.judge(objects, members).map(Some)
+        objects.iter_mut().zip(&members).for_each(|(object, member)| object.evidence = 0.6 + 0.4 * member.likeness);
+        self.conclude(objects, members).map(Some)
     }
 
-    /// The area of a typical object, as far as the closed outlines tell.
-    fn gauge(&self, units: &Units) -> f32 {
-        let things = self.picture.cover.map(|cover| cover == Cover::Thing).area() as f32;
-        let is_crowd = units.covered_area > 0.04 * things && units.covered_area > 60.0 * units.typical_area;
-        if units.covered_area > 0.5 * things || is_crowd {
-            return units.typical_area;
-        }
-        // Where few outlines close, the objects are tangled or too small to show. Only a large picture can hide them.
-        if self.room > 6.0 && units.typical_area < SMALLEST_AREA_PX { 0.5 * SMALLEST_AREA_PX } else { f32::MAX }
+    fn too_crowded(&self) -> Option<Outcome> {
+        let typical_area = self.picture.relief.as_ref()?.segments.typical_area(USUAL_STRENGTH - 1).max(50.0);
+        let is_crowd = self.picture.cover.map(|cover| cover == Cover::Thing).area() as f32 > CROWD * typical_area;
+        let factor = (REFINED_IN_CROWD_PX / typical_area).min(self.room).min(9.0);
+        (is_crowd && typical_area < SMALLEST_IN_CROWD_PX && self.room > 2.0).then_some(Outcome::TooCoarse(factor))
     }
 
     fn too_coarse(&self, typical_area: f32) -> Option<Outcome> {
@@ -109,23 +110,34 @@ impl Pipeline<'_> {
     }
 
     fn group(&self, instances: &[Instance], kinds: Option<usize>) -> Result<Vec<Membership>, Error> {
-        let census = Census { kinds, all_repeat: self.options.level.is_some() };
+        // In a heap, a stray is more often a dirty or hidden copy than a thing of its own. In the contest it always is.
+        let hidden = instances.iter().filter(|instance| instance.visible_share < 0.85).count() as f32;
+        let repetition = if self.options.level.is_some() {
+            1.0
+        } else {
+            0.6 * ramp(hidden / instances.len().max(1) as f32, 0.15, 0.4)
+        };
+        let census = Census { kinds, repetition };
         match self.options.variant {
             Variant::Histogram => Ok(group::by_histogram(self.picture, instances, census)),
             _ => group::group(self.picture, instances, census, &self.options.cancel),
         }
     }
 
-    /// Drops the kinds that are junk, and joins those that are parts.
-    fn judge(&self, instances: Vec<Instance>, members: Vec<Membership>) -> Result<Outcome, Error> {
-        let believed = credibility::judge_kinds(self.picture, &instances, &members, self.options.level.is_some());
-        let kept = instances
-            .into_iter()
-            .zip(members)
-            .zip(believed)
-            .filter_map(|(pair, is_believed)| is_believed.then_some(pair));
-        let (mut instances, mut members) = kept.unzip();
-        assemble::assemble(self.picture, &mut instances, &mut members);
+    /// Drops the objects whose boxes are probably wrong.
+    fn judge(&self, mut instances: Vec<Instance>, members: Vec<Membership>) -> Result<Outcome, Error> {
+        let all = judge::object::measures(self.picture, &instances, &members, self.options.level.is_some());
+        for (instance, measures) in instances.iter_mut().zip(all) {
+            instance.evidence = self.picture.ask(&OBJECTS, &measures, || instance.region());
+        }
+        // The blotches of a ground are soft too, but they do not repeat.
+        let mut twins: BTreeMap<usize, i32> = BTreeMap::new();
+        members
+            .iter()
+            .for_each(|member| *twins.entry(member.kind).or_default() += if member.has_twin { 1 } else { -1 });
+        let is_bare = self.picture.is_soft && twins.values().all(|&excess| excess < 2);
+        let is_believed = |(instance, _): &(Instance, Membership)| instance.evidence >= LEAST_EVIDENCE && !is_bare;
+        let (instances, members) = instances.into_iter().zip(members).filter(is_believed).unzip();
         self.conclude(instances, members)
     }
 

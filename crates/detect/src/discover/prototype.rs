@@ -6,9 +6,12 @@ use std::sync::OnceLock;
 
 use glam::{Affine2, Vec2, Vec3A};
 
-use super::grid::{Grid, point, quantile};
+use super::grid::{Grid, point, quantile, ramp};
+use super::judge::PROPOSALS;
+use super::judge::survey::{Rim, Survey};
+use super::layer::{Layer, from_layer, to_layer};
 use super::mask::Mask;
-use super::picture::{LAYERS, Layer, PROBE_REACH_PX, Picture, from_layer, to_layer};
+use super::picture::{LAYERS, PROBE_REACH_PX, Picture};
 use super::shape::{RimPoint, Shape};
 use crate::search::edges::EdgePoint;
 
@@ -24,12 +27,16 @@ const SWATCHES: usize = 96;
 pub enum Source {
     /// A region with only ground round it.
     Island,
-    /// A closed, convex outline.
+    /// A region that outlines enclose and none crosses.
+    Segment,
+    /// A convex piece of an island.
     Outline,
     /// A circle or a rectangle, completed from pieces of edge.
     Figure,
     /// The region where the picture agrees with its moved self.
     Motion,
+    /// Two copies that overlap.
+    Union,
     /// The consensus of aligned copies.
     Consensus,
 }
@@ -38,7 +45,10 @@ pub enum Source {
 pub struct Prototype {
     pub source: Source,
     pub shape: Shape,
-    pub solidity: f32,
+    /// What the picture says of its outline where it was cut, for a judge.
+    pub measures: Vec<f32>,
+    /// How far a closed outline of this shape vouches for one object, from 0 to 1.
+    pub unity: f32,
     /// Where pixel (0, 0) of the planes lies.
     pub origin: Vec2,
     /// From full size down to the layer that the sweep uses.
@@ -64,13 +74,11 @@ impl Prototype {
     pub fn cut(picture: &Picture, shape: Shape, source: Source) -> Self {
         let colour = &picture.full().colour;
         let last = point(colour.width - 1, colour.height - 1);
-        Self::painted(shape, source, picture.edge_floor, |at| {
-            colour.nearest(at.clamp(Vec2::ZERO, last)).unwrap_or_default()
-        })
+        Self::painted(picture, shape, source, |at| colour.nearest(at.clamp(Vec2::ZERO, last)).unwrap_or_default())
     }
 
     /// Fills a shape, and a margin round it, with the colours that `paint` gives.
-    pub fn painted(shape: Shape, source: Source, edge_floor: f32, paint: impl Fn(Vec2) -> Vec3A) -> Self {
+    pub fn painted(picture: &Picture, shape: Shape, source: Source, paint: impl Fn(Vec2) -> Vec3A) -> Self {
         let (low, high) = shape.bounds();
         let origin = low.floor() - 3.0;
         let size = (high - origin + 4.0).as_uvec2();
@@ -90,9 +98,13 @@ impl Prototype {
         let by_area = (disc_radius / SWEEP_RADIUS_PX).log2().floor();
         let by_reach = (shape.radius / PROBE_REACH_PX as f32).log2().ceil();
         let sweep_layer = (by_area.max(by_reach) as usize).min(LAYERS - 1);
+        let Survey { solidity, measures, .. } =
+            Survey::new(picture, &shape, Rim::new(picture, &shape), &picture.cells_in(&shape), source);
+        let promise = picture.ask(&PROPOSALS, &measures, || picture.pixels_in(&shape));
         Self {
             source,
-            solidity: shape.solidity(),
+            measures,
+            unity: ramp(solidity, 0.86, 0.96).max(ramp(promise, 0.0, 0.67)),
             shape,
             origin,
             layers: Layer::pyramid(colour, sweep_layer + 1),
@@ -100,7 +112,7 @@ impl Prototype {
             swatches: spread(&swatches, SWATCHES).collect(),
             hints: Vec::new(),
             edges: Default::default(),
-            edge_floor,
+            edge_floor: picture.edge_floor,
         }
     }
 

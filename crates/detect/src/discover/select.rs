@@ -1,4 +1,4 @@
-//! Stage 5: keeps the set of candidates that explains most at the least price.
+//! Stage 6: keeps the set of candidates that explains most at the least price.
 //!
 //! Each cell counts once, for the candidate that explains it best. A lazy greedy choice is followed by swaps.
 
@@ -10,7 +10,7 @@ use super::nearby::Nearby;
 use super::picture::Picture;
 
 /// No copy is hidden by more than this share, so two that share more are one object.
-const MOST_OVERLAP: f32 = 0.72;
+const MOST_OVERLAP: f32 = 0.7;
 
 pub struct Selection<'a> {
     pool: &'a [Candidate],
@@ -39,14 +39,16 @@ fn conflict(a: &Candidate, b: &Candidate) -> bool {
 }
 
 impl<'a> Selection<'a> {
-    /// `toll` is a further price for a candidate that the ground does not surround.
-    pub fn new(picture: &Picture, pool: &'a [Candidate], toll: f32) -> Self {
+    /// `toll` is a further price for a candidate that the ground does not surround. `fees` has one for each prototype, as a
+    /// share of a copy's potential, or is empty.
+    pub fn new(picture: &Picture, pool: &'a [Candidate], toll: f32, fees: &[f32]) -> Self {
         let mut selection = Self {
             pool,
             prices: pool
                 .iter()
                 .map(|copy| {
                     copy.price()
+                        + copy.potential * fees.get(copy.prototype).unwrap_or(&0.0)
                         + toll.min(copy.potential * (0.3 + ramp(copy.exposure, 0.4, 0.1)))
                             * ramp(copy.exposure, 0.9, 0.3)
                 })

@@ -5,7 +5,7 @@ use image::GrayImage;
 use imageproc::contours::{BorderType, find_contours};
 
 use super::grid::{Grid, point};
-use super::mask::{Mask, Region, Run};
+use super::mask::{Mask, Region, Run, Touch};
 use crate::search::edges::EdgePoint;
 
 /// The distance between neighbouring points of an outline, in pixels.
@@ -158,12 +158,23 @@ impl Shape {
         Self { rings, centre, area: self.area * growth, radius }
     }
 
-    pub fn is_solid(&self) -> bool {
-        self.rings.len() == 1
+    /// Both shapes as one, if they touch.
+    pub fn joined(&self, other: &Self) -> Option<Self> {
+        let ((low, high), (other_low, other_high)) = (self.bounds(), other.bounds());
+        let origin = low.min(other_low).floor() - 3.0;
+        let size = (high.max(other_high) - origin + 4.0).as_usizevec2();
+        let mut both = self.mask(origin, &Grid::filled(size.x, size.y, false));
+        other.pixels(origin, 1.0, size.into()).paint(&mut both, true);
+        both = both.closed(1);
+        both.fill_holes(|hole| hole.area() < 20);
+        match &both.regions(true, Touch::Corners)[..] {
+            [whole] => Self::trace(whole, origin, 1.0),
+            _ => None,
+        }
     }
 
-    pub fn pierced(&self, hole: &Self) -> Option<Self> {
-        Self::new([self.rings[0].clone(), hole.rings[0].iter().rev().copied().collect()])
+    pub fn is_solid(&self) -> bool {
+        self.rings.len() == 1
     }
 
     pub fn is_round(&self) -> bool {
@@ -178,6 +189,22 @@ impl Shape {
     pub fn solidity(&self) -> f32 {
         let outer: f32 = self.rings.iter().map(|ring| signed_area(ring).max(0.0)).sum();
         outer / signed_area(&convex_hull(self.rings.iter().flatten().copied())).max(outer)
+    }
+
+    /// The mean fourth power of the normals, which is the same on all four sides of a rectangle.
+    pub fn squareness(&self) -> Vec2 {
+        let fourth = |rim: RimPoint| {
+            let square = rim.outward.rotate(rim.outward);
+            square.rotate(square)
+        };
+        self.rim().map(fourth).sum::<Vec2>() / self.rim().count() as f32
+    }
+
+    /// About how many sharp corners point into the outer ring, as where two objects meet.
+    pub fn notches(&self) -> f32 {
+        let ring = &self.rings[0];
+        let step = |from: usize| (ring[(from + 3) % ring.len()] - ring[from % ring.len()]).normalize_or_zero();
+        (0..ring.len()).map(|index| (-step(index).perp_dot(step(index + 3)) - 0.4).max(0.0)).sum()
     }
 
     /// The least and the greatest coordinates.
@@ -214,6 +241,19 @@ impl Shape {
         let mut mask = plane.same_size(false);
         self.pixels(origin, 1.0, (plane.width, plane.height)).paint(&mut mask, true);
         mask
+    }
+
+    /// The share of this outline that lies more than `tolerance_px` from that of `other`.
+    pub fn strays_from(&self, other: &Self, tolerance_px: f32) -> f32 {
+        let (low, high) = other.bounds();
+        let (origin, size) = (low.floor() - 1.0, (high - low + 4.0).as_usizevec2());
+        let inside = other.mask(origin, &Grid::filled(size.x, size.y, false));
+        let covers = |at: Vec2| inside.nearest(at - origin) == Some(true);
+        let strays = |rim: &RimPoint| {
+            let [inner, outer] = [-tolerance_px, tolerance_px].map(|by| covers(rim.at + rim.outward * by));
+            inner == outer && (inner || !covers(rim.at))
+        };
+        self.rim().filter(strays).count() as f32 / self.rim().count() as f32
     }
 
     /// Moves the outline in or out, within `reach_px`, onto the smooth path with the most `evidence` (0 to 1 a point).

@@ -9,6 +9,7 @@ use super::grid::{Grid, point};
 use super::ground::Cover;
 use super::instance::Instance;
 use super::picture::Picture;
+use super::relief::{Relief, USUAL_STRENGTH};
 use super::shape::{SPACING_PX, Shape};
 
 pub struct Stages<'a>(pub Option<Observer<'a>>);
@@ -37,6 +38,19 @@ impl Stages<'_> {
             Cover::Thing => colour,
         });
         observer("ground", to_image(&shown));
+    }
+
+    /// The segments in tints, and the outlines in white.
+    pub fn relief(&mut self, picture: &Picture) {
+        let (Some(observer), Some(Relief { cues, segments, .. })) = (&mut self.0, &picture.relief) else { return };
+        let mut shown = picture.full().colour.map(|colour| colour * 0.6);
+        for (index, (colour, cue)) in shown.data.iter_mut().zip(&cues.data).enumerate() {
+            let tinted = segments
+                .at(USUAL_STRENGTH, index)
+                .map_or(*colour * 0.4, |segment| *colour + tint(segment as usize) * 0.3);
+            *colour = tinted.lerp(Vec3A::splat(255.0), cue.outline);
+        }
+        observer("relief", to_image(&shown));
     }
 
     pub fn outlines<'a>(&mut self, name: &str, picture: &Picture, shapes: impl Iterator<Item = &'a Shape>) {

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3A};
 
 use super::grid::ramp;
-use super::picture::luma;
+use super::layer::luma;
 
 /// How far one copy's brightness may differ from another's, as a factor.
 const MOST_GAIN: f32 = 1.4;
@@ -86,7 +86,7 @@ pub fn agreement(expected: (Vec3A, Vec2), seen: (Vec3A, Vec2), edge_floor: f32) 
         (a.min(b), a.max(b))
     };
     // On an edge, a shift of half a pixel already changes the colour.
-    let tolerance = 140.0 + 0.0012 * expected.0.length_squared() + 0.7 * weaker + 0.5 * stronger;
+    let tolerance = 190.0 + 0.0012 * expected.0.length_squared() + 0.7 * weaker + 0.5 * stronger;
     let colour = colour_gap_squared(expected.0, seen.0) / tolerance;
     let noise = edge_floor + 2.5;
     let edge = expected.1.distance_squared(seen.1) / (0.52 * stronger + noise * noise);

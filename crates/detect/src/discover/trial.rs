@@ -1,22 +1,27 @@
 //! Tries one prototype: finds its copies, and lets them vouch for it.
 //!
 //! A prototype agrees with its own source by construction, which is no evidence. The source therefore fits only
-//! where another copy shows the same, or as far as a closed, convex outline makes it likely to be an object anyway.
+//! where another copy shows the same, or as far as a closed outline makes it likely to be an object anyway.
 
-use glam::{Affine2, Vec2};
+use glam::{Affine2, FloatExt, Vec2};
 use rayon::prelude::*;
 
 use super::candidate::{Candidate, Standing};
 use super::consensus::View;
 use super::grid::{Grid, ramp};
 use super::ground::Cover;
-use super::locate::{MIN_MATCHED, MIN_MATCHED_AGAIN, likeness, locate};
+use super::judge::testimony::testimony;
+use super::judge::{self, COPIES, PROTOTYPES};
+use super::locate::{Search, likeness, locate};
 use super::picture::{CELL_PX, Picture};
 use super::prototype::{Prototype, Source};
-use super::shape::RimPoint;
 
-/// The fit that a wholly closed and convex outline earns for whatever it encloses.
+/// The fit that a wholly closed outline earns for whatever it encloses, before a judge is asked.
 const OUTLINE_CREDIT: f32 = 0.43;
+/// The same for a copy that its judge is sure of.
+const JUDGED_CREDIT: f32 = 0.31;
+/// Even an unlikely copy gains this share of what it explains, since its consensus may complete it.
+const LEAST_MERIT: f32 = 0.45;
 /// The most copies that are heard as witnesses.
 const WITNESSES: usize = 8;
 
@@ -33,8 +38,10 @@ pub struct Trial {
     pub clearest: Vec<Candidate>,
     /// The area that other copies, or a closed outline, confirm, in pixels.
     pub confirmed_area: f32,
-    /// How far it can be trusted to be one whole object, from 0 to 1.
-    pub merit: f32,
+    /// How likely it is to be one whole object.
+    pub chance: f32,
+    /// The quality of its best other copy.
+    best: f32,
 }
 
 /// The trial of prototype number `index`, and those of its candidates that could pay their price. `claimed` holds,
@@ -42,7 +49,7 @@ pub struct Trial {
 pub fn try_out(picture: &Picture, prototype: Prototype, index: usize, claimed: &Grid<f32>) -> (Trial, Vec<Candidate>) {
     let mut source = Candidate::measure(picture, &prototype, index, Affine2::IDENTITY);
     let rival_area = prototype.shape.area * if prototype.source == Source::Consensus { 1.2 } else { 0.95 };
-    let poses = locate(picture, &prototype, &claimed.map(|area| area < rival_area), MIN_MATCHED);
+    let poses = locate(picture, &prototype, &claimed.map(|area| area < rival_area), Search::First);
     let mut copies = copies_at(picture, &prototype, &source, poses);
     copies.sort_by(|a, b| b.quality().total_cmp(&a.quality()));
 
@@ -56,12 +63,12 @@ pub fn try_out(picture: &Picture, prototype: Prototype, index: usize, claimed: &
     });
     let best = witnesses.first().map_or(0.0, |copy| copy.quality());
     let is_clear =
-        |copy: &&Candidate| copy.quality() > (0.6 * best).max(0.3) && copy.agreement() > 0.4 && copy.on_ground < 0.2;
+        |copy: &&Candidate| copy.quality() > (0.6 * best).max(0.4) && copy.agreement() > 0.4 && copy.on_ground < 0.2;
     let clear: Vec<&Candidate> = witnesses.iter().copied().filter(is_clear).collect();
-    let wholeness = wholeness(picture, &source, &clear);
-    let merit = 0.33 + (1.0 - 0.33) * ramp(wholeness, 0.38, 0.92);
-    source.appraise(picture, credit(&source, &prototype), merit);
-
+    let places = copies.iter().filter(|copy| pays(copy)).count();
+    let measures = [&prototype.measures[..], &testimony(picture, &source, &clear, places)].concat();
+    let chance = picture.ask(&PROTOTYPES, &measures, || picture.pixels_in(&prototype.shape));
+    source.appraise(picture, credit(&source, &prototype), 1.0);
     let standing = match clear
         .iter()
         .filter(|copy| copy.agreement() > 0.6)
@@ -74,70 +81,67 @@ pub fn try_out(picture: &Picture, prototype: Prototype, index: usize, claimed: &
         _ => Standing::Enclosed,
     };
     let confirmed_area = prototype.shape.area * if source.is_closed() { 1.0 } else { source.agreement() };
-    let clearest = witnesses
-        .iter()
-        .filter(|copy| {
-            copy.quality() > 0.7 && (copy.exposure > 0.12 || copy.quality() > 0.85 && standing > Standing::Enclosed)
-        })
-        .map(|&copy| copy.clone())
-        .collect();
+    let is_clearest = |copy: &&&Candidate| {
+        copy.quality() > 0.7 && (copy.exposure > 0.12 || copy.quality() > 0.85 && standing > Standing::Enclosed)
+    };
+    let clearest = witnesses.iter().filter(is_clearest).map(|&copy| copy.clone()).collect();
     let witnesses = clear.iter().map(|copy| View { pose: copy.pose, tone: copy.tone }).collect();
-    copies.iter_mut().for_each(|copy| copy.appraise(picture, copy.credit, merit));
-    copies.retain(pays);
-    copies.extend(pays(&source).then(|| source.clone()));
-    copies.iter_mut().chain([&mut source]).for_each(|copy| copy.standing = standing);
-    (Trial { prototype, source, places: copies.len(), witnesses, clearest, confirmed_area, merit }, copies)
+    copies.push(source.clone());
+    source.standing = standing;
+    let trial = Trial { prototype, source, places: places + 1, witnesses, clearest, confirmed_area, chance, best };
+    let copies = trial.judged(picture, copies);
+    (trial, copies)
 }
 
-/// The share of the outline that the copies show to be an object's own.
-///
-/// Ground beyond it in any copy proves that. An edge that some copy lacks is only where a neighbour lay on the source,
-/// and one with the same colour beyond it in every copy is a line of print.
-fn wholeness(picture: &Picture, source: &Candidate, witnesses: &[&Candidate]) -> f32 {
-    let colour = &picture.full().colour;
-    let judge = |rim: RimPoint| {
-        let (inner, outer) = (rim.at - rim.outward * 2.0, rim.at + rim.outward * 3.0);
-        if picture.cover.nearest(outer).is_none_or(|cover| cover == Cover::Ground)
-            && picture.outline_support(rim.at, rim.outward) > 0.5
-        {
-            return 1.0;
-        }
-        let own = picture.outline_support(rim.at, rim.outward);
-        let (mut edges, mut seen, mut alike) = (own, 1.0, 0.0);
-        for copy in witnesses {
-            let place = |at| copy.pose.transform_point2(at);
-            let fit = copy.fit_near(place(inner)).unwrap_or(0.0);
-            let support = picture.outline_support(place(rim.at), copy.pose.matrix2 * rim.outward);
-            if picture.cover.nearest(place(outer)) == Some(Cover::Ground) && support * fit > 0.4 {
-                return 1.0;
-            }
-            edges += fit * support;
-            seen += fit;
-            alike += fit * likeness(copy.tone.apply(colour.sample(outer)), colour.sample(place(outer)));
-        }
-        edges / (edges + 2.0 * (seen - edges) + 0.35) * (1.0 - 0.3 * alike / (seen - 0.7))
-    };
-    source.shape.rim().map(judge).sum::<f32>() / source.shape.rim().count() as f32
+fn merit_of(chance: f32) -> f32 {
+    LEAST_MERIT.lerp(1.0, chance.powf(0.45))
 }
 
 fn copies_at(picture: &Picture, prototype: &Prototype, source: &Candidate, poses: Vec<Affine2>) -> Vec<Candidate> {
     let measure = |pose: Affine2| {
         let mut copy = Candidate::measure(picture, prototype, source.prototype, pose);
-        copy.appraise(picture, credit(&copy, prototype) * (0.45 + 0.6 * copy.hue), source.merit);
-        copy.standing = source.standing;
-        (pays(&copy) && copy.under(source).0 < 0.7).then_some(copy)
+        copy.appraise(picture, credit(&copy, prototype) * (0.45 + 0.6 * copy.hue), 1.0);
+        (copy.quality() > 0.1 && copy.under(source).0 < 0.7).then_some(copy)
     };
     poses.into_par_iter().filter_map(measure).collect()
 }
 
 impl Trial {
+    /// Weighs what each copy explains by how likely it is to lie on a whole object, and keeps those that could pay.
+    fn judged(&self, picture: &Picture, mut copies: Vec<Candidate>) -> Vec<Candidate> {
+        let shape = &self.prototype.shape;
+        let shared = [
+            self.chance,
+            self.chance.sqrt(),
+            self.best,
+            (1.0 + self.places as f32).ln(),
+            f32::from(shape.is_round()),
+            shape.squareness().length(),
+            self.source.agreement(),
+        ];
+        copies.par_iter_mut().for_each(|copy| {
+            let measures = [&judge::copy::measures(picture, copy)[..], &shared].concat();
+            copy.chance = picture.ask(&COPIES, &measures, || picture.pixels_in(&copy.shape));
+            (copy.standing, copy.wholeness) = (self.source.standing, self.chance);
+            copy.appraise(picture, JUDGED_CREDIT * copy.chance, merit_of(copy.chance));
+        });
+        copies.retain(pays);
+        copies
+    }
+
+    /// The share of their worth that its likeliest copies gain from the cells that they fit.
+    pub fn merit(&self) -> f32 {
+        merit_of(self.chance)
+    }
+
     /// Searches again, with less caution, where nothing of about the prototype's size is `claimed`.
-    pub fn more_copies(&self, picture: &Picture, claimed: &Grid<f32>) -> Vec<Candidate> {
+    pub fn more_copies(&self, picture: &Picture, claimed: &Grid<f32>, search: Search) -> Vec<Candidate> {
         let wanted = claimed.map(|area| area < 0.7 * self.prototype.shape.area).opened(1);
         if ((wanted.area() * CELL_PX * CELL_PX) as f32) < 0.2 * self.prototype.shape.area {
             return Vec::new();
         }
-        copies_at(picture, &self.prototype, &self.source, locate(picture, &self.prototype, &wanted, MIN_MATCHED_AGAIN))
+        let poses = locate(picture, &self.prototype, &wanted, search);
+        self.judged(picture, copies_at(picture, &self.prototype, &self.source, poses))
     }
 }
 
@@ -147,8 +151,9 @@ fn pays(candidate: &Candidate) -> bool {
 
 fn credit(candidate: &Candidate, prototype: &Prototype) -> f32 {
     // A free-form outline closes by chance more easily than a circle or a rectangle does.
-    let regularity = if matches!(prototype.source, Source::Figure | Source::Island) { 1.0 } else { 0.75 };
-    OUTLINE_CREDIT * regularity * ramp(candidate.closure, 0.62, 0.92) * ramp(candidate.solidity, 0.86, 0.96)
+    let regularity =
+        if matches!(prototype.source, Source::Figure | Source::Island | Source::Segment) { 1.0 } else { 0.75 };
+    OUTLINE_CREDIT * regularity * ramp(candidate.closure, 0.62, 0.92) * candidate.unity
 }
 
 /// The best copies that are not one another. Of the poses of a symmetric part, it takes the one whose surroundings

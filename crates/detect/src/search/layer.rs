@@ -17,9 +17,9 @@ const SLACK: usize = 16;
 const PIXELS_A_JOB: usize = 1 << 14;
 
 /// A picture whose pixels lie anywhere.
-pub(super) type Pixels<'a> = ImageBuffer<Rgb<u8>, &'a [u8]>;
+pub(crate) type Pixels<'a> = ImageBuffer<Rgb<u8>, &'a [u8]>;
 
-pub(super) fn borrow(image: &ImageBuffer<Rgb<u8>, impl Deref<Target = [u8]>>) -> Pixels<'_> {
+pub(crate) fn borrow(image: &ImageBuffer<Rgb<u8>, impl Deref<Target = [u8]>>) -> Pixels<'_> {
     Pixels::from_raw(image.width(), image.height(), image).expect("an image holds all its pixels")
 }
 

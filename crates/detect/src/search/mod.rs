@@ -11,7 +11,7 @@ mod consensus;
 mod contour;
 pub(crate) mod edges;
 pub(crate) mod gradient;
-mod layer;
+pub(crate) mod layer;
 mod options;
 mod photometry;
 mod refine;
@@ -187,7 +187,7 @@ fn bounds(scene: &Scene, pose: &Pose) -> PixelBox {
 
 /// Every instruction set that this CPU has.
 #[cfg(test)]
-fn simd_levels() -> Vec<fearless_simd::Level> {
+pub(crate) fn simd_levels() -> Vec<fearless_simd::Level> {
     use fearless_simd::Level;
     let best = Level::new();
     #[cfg(target_arch = "x86_64")]

@@ -49,12 +49,12 @@ fn heaps_hold_in_every_family() {
         score(&scene.objects, &my_alg_level3(&scene.image).unwrap())
     };
     let scores: Vec<f64> = Family::CONTEST.iter().map(one).collect();
-    assert!(scores.iter().sum::<f64>() >= 72.0 * scores.len() as f64, "{scores:?}");
+    assert!(scores.iter().sum::<f64>() >= 84.0 * scores.len() as f64, "{scores:?}");
 }
 
 #[test]
 fn one_glyph_separates_kinds_in_a_heap() {
-    assert_reaches(78.0, Scene::builder(0).family(Family::Tile));
+    assert_reaches(88.0, Scene::builder(0).family(Family::Tile));
 }
 
 #[test]
@@ -65,7 +65,7 @@ fn dirt_makes_no_kind() {
 #[test]
 fn a_busy_ground_is_not_counted() {
     for ground in [Ground::Wood, Ground::Cloth, Ground::Mottled] {
-        assert_reaches(80.0, Scene::builder(0).family(Family::Card).ground(ground));
+        assert_reaches(88.0, Scene::builder(0).family(Family::Card).ground(ground));
     }
 }
 
@@ -78,19 +78,39 @@ fn a_tray_is_ground() {
 fn touching_discs_are_not_counted_in_pairs() {
     for layout in [Layout::Touching, Layout::Rows] {
         let scene = photo(Family::Token, Ground::White, layout).seed(5).kinds(1).copies(24).render().unwrap();
-        // Glare still gives up to three of them a kind of their own.
+        // Glare may still give one of them a kind of its own.
         let counts = counts(&objects(&scene.image));
-        assert!(counts.iter().sum::<usize>() == 24 && counts[0] >= 21, "{layout:?}: {counts:?}");
+        assert!(counts.iter().sum::<usize>() == 24 && counts[0] >= 23, "{layout:?}: {counts:?}");
     }
 }
 
 #[test]
 fn perspective_does_not_split_a_kind() {
-    assert_reaches(80.0, photo(Family::Letter, Ground::Dark, Layout::Apart).perspective(1.35));
+    assert_reaches(90.0, photo(Family::Letter, Ground::Dark, Layout::Apart).perspective(1.35));
 }
 
 #[test]
 fn small_objects_in_a_large_picture_are_found() {
     let scene = crate::easy(3).family(Family::Card).size(3000, 2000).object_size_px(60).copies(20).render().unwrap();
     assert_eq!(score(&scene.objects, &objects(&scene.image)), 100.0);
+}
+
+#[test]
+fn things_of_any_sort_are_found_in_heaps() {
+    assert_reaches(70.0, Scene::builder(0).family(Family::Oddment));
+}
+
+#[test]
+fn legs_and_stems_of_the_grounds_colour_stay_in_the_box() {
+    for (family, seed) in [(Family::Mixed, 2_000_007), (Family::Thin, 2_000_015)] {
+        let scene = Scene::builder(seed).level(Level::Two).family(family).jpeg_quality(90).render().unwrap();
+        assert_eq!(score(&scene.objects, &objects(&scene.image)), 100.0, "{seed}");
+    }
+}
+
+#[test]
+fn a_blurred_crowd_is_counted() {
+    let crowd = photo(Family::Tablet, Ground::Dark, Layout::Touching).size(800, 600).blur_sigma_px(1.2);
+    let scene = crowd.seed(2).kinds(2).total(120).object_size_px(36).render().unwrap();
+    assert_eq!(objects(&scene.image).len(), 120);
 }

@@ -29,8 +29,17 @@ fn noise_of_any_shape_has_no_objects() {
 
 #[test]
 fn a_fine_chequerboard_has_no_objects() {
-    for side in [1, 4] {
+    for side in [1, 4, 8] {
         let board = RgbImage::from_fn(800, 600, |x, y| Rgb([((x / side + y / side) % 2 * 255) as u8; 3]));
         assert_eq!(objects(&board), [], "{side}");
     }
+}
+
+#[test]
+fn a_chequerboard_on_a_ground_is_searched_to_the_end() {
+    let is_on_board = |x: u32, y: u32| (60..580).contains(&x) && (60..420).contains(&y);
+    let grey = |x: u32, y: u32| if is_on_board(x, y) { ((x / 8 + y / 8) % 2 * 255) as u8 } else { 128 };
+    let found = objects(&RgbImage::from_fn(640, 480, |x, y| Rgb([grey(x, y); 3])));
+    let is_near_board = |[x1, y1, x2, y2]: [u32; 4]| is_on_board((x1 + x2) / 2, (y1 + y2) / 2);
+    assert!(found.iter().all(|object| is_near_board(object.bounds.into())));
 }

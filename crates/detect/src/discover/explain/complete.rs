@@ -6,11 +6,13 @@ use glam::Vec2;
 use rayon::prelude::*;
 
 use super::Explanation;
+use super::queue::LEAST_PROMISE;
 use crate::Error;
-use crate::discover::candidate::Standing;
+use crate::discover::candidate::{Candidate, Standing};
 use crate::discover::consensus::{Consensus, MOST_VIEWS, View};
 use crate::discover::mask::Mask;
-use crate::discover::propose::proposal::Proposal;
+use crate::discover::nearby::Nearby;
+use crate::discover::propose::proposal::{Proposal, rank};
 use crate::discover::prototype::{Prototype, Source};
 use crate::discover::trial::Trial;
 
@@ -34,6 +36,25 @@ impl Explanation<'_> {
         Ok(())
     }
 
+    /// The unions of two chosen copies that overlap and both fit there: they may be two parts of one object.
+    pub fn unions(&self) -> Vec<Proposal> {
+        let parts: Vec<&Candidate> = self.chosen().filter(|copy| copy.chance < 0.85).collect();
+        let nearby = Nearby::of(self.picture, parts.iter().map(|copy| &copy.shape));
+        let unions = |own: usize| {
+            let (part, parts) = (parts[own], &parts);
+            let others =
+                nearby.around(&part.shape).into_iter().filter(move |&other| other > own).map(move |other| parts[other]);
+            let is_joined = move |other: &&Candidate| {
+                [part.under(other), other.under(part)].iter().all(|&(share, fit)| share > 0.03 && fit > 0.5)
+            };
+            others.filter(is_joined).filter_map(move |other| Some((part.shape.joined(&other.shape)?, Source::Union)))
+        };
+        let mut unions = rank(self.picture, (0..parts.len()).flat_map(unions).collect());
+        // The judge does not know that both parts have copies.
+        unions.iter_mut().for_each(|union| union.promise = union.promise.max(2.0 * LEAST_PROMISE));
+        unions
+    }
+
     /// The cells of things that no chosen copy covers.
     fn spare(&self) -> Mask {
         let mut spare = self.picture.worth.map(|worth| worth > 0.5);
@@ -43,22 +64,18 @@ impl Explanation<'_> {
 
     /// The consensus of a prototype's copies, if it is new and differs from the prototype.
     fn whole(&self, trial: &Trial, spare: Option<&Mask>) -> Option<Prototype> {
-        let (picture, Trial { prototype, source, witnesses, merit, .. }) = (self.picture, trial);
-        if witnesses.is_empty() || source.standing == Standing::Free || spare.is_some() && *merit > 0.95 {
+        let (picture, Trial { prototype, source, witnesses, chance, .. }) = (self.picture, trial);
+        let is_whole = *chance > 0.9 && (spare.is_some() || source.agreement() > 0.8);
+        if witnesses.is_empty() || source.standing == Standing::Free || is_whole {
             return None;
         }
         let mut views = vec![View { pose: source.pose, tone: source.tone }];
         views.extend(witnesses.iter().take(MOST_VIEWS - 1).map(|view| view.widened(picture, &prototype.shape)));
         let starts: Vec<Vec2> = prototype.swatches.iter().map(|swatch| swatch.0).collect();
-        let consensus = Consensus::grow(picture, &views, &starts, Some(&prototype.shape), spare)?;
-        let (old, new) = (&prototype.shape, &consensus.shape);
-        let change = (new.area / old.area).ln().abs() + (new.radius / old.radius).ln().abs();
-        if change < 0.17 || self.was_tried(new) {
-            return None;
-        }
-        // A closed outline that its copies confirm is not given up for a ragged one that some share by chance.
-        let grown = Proposal::new(picture, new.clone(), Source::Consensus)?;
-        if source.is_closed() && *merit > 0.85 && grown.closure < 0.83 || self.units.fill(&grown) {
+        let consensus = Consensus::grow(picture, &views, &starts, Some(&prototype.shape), spare, *chance < 0.6)?;
+        if self.was_tried(&consensus.shape)
+            || Proposal::new(picture, consensus.shape.clone(), Source::Consensus)?.promise < 0.1
+        {
             return None;
         }
         let mut whole = consensus.prototype(picture);

@@ -1,5 +1,6 @@
 //! The loop that proposes prototypes, searches for them and selects among their copies, until little is unexplained.
 
+mod again;
 mod complete;
 mod queue;
 mod retire;
@@ -14,10 +15,9 @@ use super::credibility::typical_area;
 use super::grid::Grid;
 use super::instance::Instance;
 use super::picture::Picture;
-use super::propose::corners::Corners;
 use super::propose::motions::Motion;
-use super::propose::units::Units;
-use super::propose::{Outlines, features, motions};
+use super::propose::proposal::Proposal;
+use super::propose::{features, motions};
 use super::prototype::Prototype;
 use super::select::Selection;
 use super::stages::Stages;
@@ -25,20 +25,20 @@ use super::trial::{Trial, try_out};
 use super::{Options, Variant, depth};
 use crate::{Cancel, Error};
 
-/// How many outlines are tried before the self-matches join them, and how many of both after that.
-const TRIALS: (usize, usize) = (16, 20);
+/// How many outlines are tried before the self-matches join them, how many of both after that, and how many unions.
+const TRIALS: [usize; 3] = [20, 8, 4];
 /// The search ends after about this many candidates on a picture of the usual working size.
 const MOST_CANDIDATES: usize = 2000;
 /// A copy in a heap pays this much more, in plain cells for each pixel of a typical object. Small outlines that close
 /// by chance are common there.
-const TOLL: f32 = 0.03;
+const TOLL: f32 = 0.025;
+/// What an unlikely prototype costs, as a share of one copy's potential. A likely one costs half.
+const FEE: f32 = 0.25;
 
 struct Explanation<'a> {
     picture: &'a Picture,
     cancel: &'a Cancel,
     motions: Vec<Motion>,
-    corners: Corners,
-    units: Units,
     trials: Vec<Trial>,
     pool: Vec<Candidate>,
     /// Indices into the pool.
@@ -54,11 +54,10 @@ struct Explanation<'a> {
 /// The copies that explain the picture best.
 pub fn explain(
     picture: &Picture,
-    outlines: Outlines,
+    outlines: &[Proposal],
     options: &Options,
     stages: &mut Stages,
 ) -> Result<Vec<Instance>, Error> {
-    let Outlines { proposals: mut queue, units, corners } = outlines;
     let motions = match options.variant {
         Variant::Outlines => Vec::new(),
         _ => {
@@ -70,8 +69,6 @@ pub fn explain(
         picture,
         cancel: &options.cancel,
         motions,
-        corners,
-        units,
         trials: Vec::new(),
         pool: Vec::new(),
         chosen: Vec::new(),
@@ -79,22 +76,20 @@ pub fn explain(
         typical_area: 0.0,
         completed: BTreeSet::new(),
     };
-    if options.variant == Variant::Votes {
-        queue.clear();
-    } else {
-        stages.outlines("outlines", picture, queue.iter().map(|proposal| &proposal.shape));
-        queue = explanation.try_all(queue, TRIALS.0)?;
-    }
+    stages.outlines("outlines", picture, outlines.iter().map(|proposal| &proposal.shape));
+    let mut queue = explanation.try_all(outlines.to_vec(), TRIALS[0])?;
     let parts = explanation.self_matches();
     stages.outlines("self-matches", picture, parts.iter().map(|proposal| &proposal.shape));
     queue.extend(parts);
-    explanation.try_all(queue, TRIALS.1)?;
-    for _ in 0..2 {
-        explanation.complete(true)?;
-    }
+    explanation.try_all(queue, TRIALS[1])?;
+    explanation.complete(true)?;
+    explanation.try_all(explanation.unions(), TRIALS[2])?;
+    explanation.complete(true)?;
     explanation.search_again()?;
     stages.outlines("prototypes", picture, explanation.trials.iter().map(|trial| &trial.prototype.shape));
-    let mut selection = Selection::new(picture, &explanation.pool, explanation.toll());
+    // The fees depend on what is chosen, so they are worked out twice.
+    explanation.chosen = explanation.select(&explanation.fees()).chosen();
+    let mut selection = explanation.select(&explanation.fees());
     selection.improve(picture);
     let margins = selection.margins();
     stages.outlines("selection", picture, margins.iter().map(|&(index, _)| &explanation.pool[index].shape));
@@ -115,34 +110,30 @@ impl Explanation<'_> {
         self.picture.cover.data.len().div_ceil(super::frame::WORKING_PIXELS as usize * 101 / 100)
     }
 
+    /// A number of searches that suits the usual size, for this picture. A larger one has more copies, but hardly more kinds.
+    fn scaled(&self, searches: usize) -> usize {
+        searches * (5 + self.size().isqrt()) / 6
+    }
+
     /// Whether enough has been tried. A page of text would offer small prototypes and their copies without end.
     fn is_spent(&self) -> bool {
         self.trials.iter().map(|trial| trial.places).sum::<usize>()
             > MOST_CANDIDATES + MOST_CANDIDATES * self.size() / 2
     }
 
-    fn toll(&self) -> f32 {
-        TOLL * self.typical_area
+    /// For each prototype, what each copy pays towards it, as a share of its potential. Its chosen copies share one fee.
+    fn fees(&self) -> Vec<f32> {
+        let mut copies = vec![0.0f32; self.trials.len()];
+        self.chosen().for_each(|copy| copies[copy.prototype] += 1.0);
+        copies
+            .iter()
+            .zip(&self.trials)
+            .map(|(copies, trial)| FEE * (1.0 - 0.5 * trial.chance) / copies.max(1.0))
+            .collect()
     }
 
-    /// Looks for the trusted prototypes once more, where little is explained. Faint copies stand out there now.
-    fn search_again(&mut self) -> Result<(), Error> {
-        self.cancel.check()?;
-        if self.is_spent() {
-            return Ok(());
-        }
-        let mut claimed = unclaimed(self.picture);
-        for copy in self.chosen().filter(|copy| copy.quality() > 0.45) {
-            for claim in copy.cells.iter().filter(|claim| claim.fit.max(2.0 * copy.credit) > 0.6) {
-                claimed.data[claim.cell as usize] = claimed.data[claim.cell as usize].max(copy.shape.area);
-            }
-        }
-        let trusted: BTreeSet<usize> =
-            self.chosen().filter(|copy| copy.merit > 0.85 && copy.quality() > 0.6).map(|copy| copy.prototype).collect();
-        let found: Vec<Candidate> =
-            trusted.par_iter().flat_map_iter(|&index| self.trials[index].more_copies(self.picture, &claimed)).collect();
-        self.pool.extend(found);
-        Ok(())
+    fn select(&self, fees: &[f32]) -> Selection<'_> {
+        Selection::new(self.picture, &self.pool, TOLL * self.typical_area, fees)
     }
 
     /// Searches for the prototypes, and selects again among all the copies so far.
@@ -152,7 +143,6 @@ impl Explanation<'_> {
             let is_inside = |at: Vec2| prototype.interior.nearest(at - prototype.origin) == Some(true);
             let hints: Vec<_> = self.motions.iter().filter_map(|motion| motion.leaving(is_inside)).take(12).collect();
             prototype.hints.extend(hints);
-            prototype.hints.extend(self.corners.placements(self.picture, &prototype.shape, &self.claimed));
             try_out(self.picture, prototype, first + index, &self.claimed)
         });
         for (trial, candidates) in tried.collect::<Vec<_>>() {
@@ -160,16 +150,21 @@ impl Explanation<'_> {
             self.pool.extend(candidates);
         }
         retire::review(self.picture, &self.trials, &mut self.pool);
-        self.chosen = Selection::new(self.picture, &self.pool, self.toll()).chosen();
+        self.chosen = self.select(&[]).chosen();
         self.typical_area = typical_area(self.chosen().filter(|copy| copy.quality() > 0.6).map(|copy| copy.shape.area));
+        self.claimed = self.claims(|copy| copy.chance > 0.65);
+    }
+
+    /// For each cell, the area of the largest sure copy that explains it; infinite on the ground.
+    fn claims(&self, is_sure: impl Fn(&Candidate) -> bool) -> Grid<f32> {
         let mut claimed = unclaimed(self.picture);
-        for copy in self.chosen().filter(|copy| copy.merit > 0.85 && copy.quality() > 0.5) {
-            let is_sure = copy.is_closed() && copy.agreement() > 0.8;
-            for claim in copy.cells.iter().filter(|claim| is_sure || claim.fit > 0.6) {
+        for copy in self.chosen().filter(|copy| is_sure(copy)) {
+            let is_clear = copy.is_closed() && copy.agreement() > 0.8;
+            for claim in copy.cells.iter().filter(|claim| is_clear || claim.fit > 0.6) {
                 let area = &mut claimed.data[claim.cell as usize];
                 *area = area.max(copy.shape.area);
             }
         }
-        self.claimed = claimed;
+        claimed
     }
 }

@@ -15,8 +15,7 @@ struct Review<'a> {
 pub fn review(picture: &Picture, trials: &[Trial], pool: &mut Vec<Candidate>) {
     let review = Review { trials, pool, nearby: Nearby::of(picture, pool.iter().map(|copy| &copy.shape)) };
     let independent: Vec<bool> = trials.iter().map(|trial| review.is_independent(trial)).collect();
-    let retired: Vec<bool> =
-        trials.iter().map(|trial| review.is_part(trial) || review.is_clump(trial, &independent)).collect();
+    let retired: Vec<bool> = trials.iter().map(|trial| review.is_part(trial) || review.is_clump(trial)).collect();
     pool.retain(|copy| !retired[copy.prototype]);
     for copy in pool {
         let own = trials[copy.prototype].source.standing;
@@ -35,8 +34,7 @@ impl Review<'_> {
             let confirmed = self.trials[whole.prototype].confirmed_area / part.shape.area;
             let is_larger = confirmed > 1.18 || confirmed > 0.9 && whole.shape.radius > 1.2 * part.shape.radius;
             let (own, other) = (&self.trials[part.prototype], &self.trials[whole.prototype]);
-            let is_ragged = own.source.is_closed() && other.source.closure.max(whole.closure) < 0.83;
-            let is_no_worse = whole.merit > own.merit - 0.08 && !is_ragged;
+            let is_no_worse = other.chance > own.chance;
             let fits_over = |(share, fit)| share > 0.85 && fit > 0.7;
             is_larger && is_no_worse && whole.quality() > 0.3 && whole.on_ground < 0.08 && fits_over(part.under(whole))
         })
@@ -45,6 +43,7 @@ impl Review<'_> {
     /// Whether it is a part of a larger prototype, or a partly hidden copy of one.
     fn is_part(&self, trial: &Trial) -> bool {
         trial.source.standing != Standing::Free
+            && trial.chance < 0.6
             && self.is_held(&trial.source)
             && trial.clearest.first().is_none_or(|copy| self.is_held(copy))
     }
@@ -56,24 +55,15 @@ impl Review<'_> {
     }
 
     /// Among many copies, two lie side by side in the same way more than once. That makes no kind of the pair.
-    fn is_clump(&self, trial: &Trial, independent: &[bool]) -> bool {
+    fn is_clump(&self, trial: &Trial) -> bool {
         let whole = &trial.source;
         let mut parts: Vec<&Candidate> = Vec::new();
-        for part in self.around(whole) {
-            let Trial { source, clearest, .. } = &self.trials[part.prototype];
-            let is_unit = independent[part.prototype]
-                || source.is_closed()
-                    && source.merit > 0.95
-                    && source.shape.is_round()
-                    && whole.solidity < 0.9
-                    && whole.standing != Standing::Free;
-            let is_common = is_unit && clearest.len() > trial.clearest.len() + 2;
-            let is_inside =
-                || part.shape.area < 0.7 * whole.shape.area && part.quality() > 0.65 && part.under(whole).0 > 0.8;
-            if is_common && is_inside() && parts.iter().all(|other| part.under(other).0 < 0.25) {
+        for part in self.around(whole).filter(|part| part.chance > trial.chance.max(0.6)) {
+            let is_inside = || part.shape.area < 0.7 * whole.shape.area && part.under(whole).0 > 0.8;
+            if is_inside() && parts.iter().all(|other| part.under(other).0 < 0.3) {
                 parts.push(part);
             }
         }
-        parts.len() > 1 && parts.iter().map(|part| part.shape.area).sum::<f32>() > 0.6 * whole.shape.area
+        parts.len() > 1 && parts.iter().map(|part| part.shape.area).sum::<f32>() > 0.7 * whole.shape.area
     }
 }

@@ -11,7 +11,7 @@ use glam::Vec3A;
 
 use super::grid::{Grid, median, point, ramp};
 use super::mask::{Mask, Region, Touch};
-use model::Model;
+pub use model::Model;
 
 /// The ground spreads as discs of these radii do, in pixels. It passes no gap narrower than the last.
 const FLOOD_RADII_PX: [usize; 4] = [7, 5, 3, GAP_PX];
@@ -42,6 +42,7 @@ pub struct Separation {
     pub salience: Grid<f32>,
     /// Whether even the strongest edges are soft, as in a blurred picture or on a bare, mottled ground.
     pub is_soft: bool,
+    pub model: Option<Model>,
 }
 
 pub fn separate(colour: &Grid<Vec3A>) -> Separation {
@@ -111,7 +112,7 @@ pub fn separate(colour: &Grid<Vec3A>) -> Separation {
         (true, false) => Cover::Thing,
     });
     let salience = distances.map(|distance| ramp(distance.y, 1.5, UNLIKE).max(ramp(distance.z, SOFT_SHADOW, 0.4)));
-    Separation { cover, salience, is_soft: sharpest < 0.31 }
+    Separation { cover, salience, is_soft: sharpest < 0.31, model: Some(model) }
 }
 
 /// Lets the ground flow into ever narrower spaces, but not through a gap into a wider one. Returns the ground and

@@ -9,27 +9,27 @@ use crate::discover::grid::ramp;
 #[derive(Debug, Clone, Copy)]
 pub struct Census {
     pub kinds: Option<usize>,
-    /// Whether every kind has several copies, as in the contest.
-    pub all_repeat: bool,
+    /// How sure it is that every kind has several copies, from 0 to 1.
+    pub repetition: f32,
 }
 
 impl Census {
     /// Whether a single object this far from a kind belongs to it.
     pub fn accepts(&self, distance: Distance) -> bool {
-        self.kinds.is_some() || distance.lenient < if self.all_repeat { 3.0 } else { 1.3 }
+        self.kinds.is_some() || distance.lenient < 0.65.lerp(1.9, self.repetition)
     }
 }
 
 /// The weighted mean distance between the members of two groups.
 fn between(distances: &[Vec<Distance>], a: &[usize], b: &[usize]) -> Distance {
-    let mut sum = Distance { strict: 0.0, lenient: 0.0, weight: 0.0 };
+    let mut sum = Distance::default();
     for pair in a.iter().flat_map(|&a| b.iter().filter(move |&&b| a != b).map(move |&b| distances[a][b])) {
         sum.strict += pair.strict * pair.weight;
         sum.lenient += pair.lenient * pair.weight;
         sum.weight += pair.weight;
     }
     let weight = sum.weight.max(1e-6);
-    Distance { strict: sum.strict / weight, lenient: sum.lenient / weight, weight }
+    Distance { strict: sum.strict / weight, lenient: sum.lenient / weight, ..sum }
 }
 
 /// The members of each kind.
@@ -42,9 +42,11 @@ pub fn cluster(distances: &[Vec<Distance>], census: Census) -> Vec<Vec<usize>> {
         let distance = between(distances, a, b);
         // Many copies that vary smoothly leave no gap between the groups that they fall into.
         let pairs = a.iter().flat_map(|&a| b.iter().map(move |&b| distances[a][b]));
-        let gap = pairs.filter(|pair| pair.weight > 0.65).fold(distance.strict, |gap, pair| gap.min(pair.strict));
-        let crowding = 0.6 * ramp(a.len().max(b.len()) as f32, 3.0, 8.0);
-        (distance.strict.lerp(gap, crowding) < 1.13).then(|| distance.strict + doubt(distance))
+        let gap = pairs
+            .filter(|pair| pair.may_drift && pair.weight > 0.65)
+            .fold(distance.strict, |gap, pair| gap.min(pair.strict));
+        let crowding = ramp(a.len().max(b.len()) as f32, 3.0, 8.0);
+        (distance.strict.lerp(gap, crowding) < 1.0).then(|| distance.strict + doubt(distance))
     });
     merge_while(&mut groups, fewest, |a, b| {
         let distance = between(distances, a, b);

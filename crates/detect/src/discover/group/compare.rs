@@ -1,12 +1,13 @@
 //! Lays one object on another and measures how they differ where both show.
 
-use glam::{Affine2, Mat2, Vec2, Vec3A};
+use glam::{Affine2, FloatExt, Mat2, Vec2, Vec3A};
 
-use super::portrait::Portrait;
-use crate::discover::align::{align, decompose};
+use super::portrait::{Portrait, grain};
+use crate::discover::align::{align_loosely, decompose};
 use crate::discover::grid::{median, ramp};
+use crate::discover::layer::luma;
 use crate::discover::locate::pose_gap;
-use crate::discover::picture::{Picture, luma};
+use crate::discover::picture::Picture;
 use crate::discover::prototype::spread;
 use crate::discover::shape::RimPoint;
 use crate::discover::tone::{Tone, agreement};
@@ -32,6 +33,10 @@ pub struct Comparison {
     pub patches: f32,
     /// The share of each one's inner edges that the other lacks, the smaller first.
     pub print: [f32; 2],
+    /// One less the correlation of their gradients.
+    pub grain: f32,
+    /// The mean sine of the angle between their outlines, where those run together.
+    pub wobble: f32,
     /// What the second lacks of the first, and the reverse.
     pub lacks: [Lacks; 2],
 }
@@ -63,7 +68,14 @@ impl Comparison {
 
     /// How badly the two are laid on each other, for choosing among poses.
     pub fn misfit(&self) -> f32 {
-        self.outline + self.patches + self.print[0] + self.print[1] + 0.3 * (1.0 - self.overlap)
+        self.outline
+            + self.patches
+            + self.print[0]
+            + self.print[1]
+            + 0.5 * self.grain
+            + self.wobble
+            + 0.3 * (1.0 - self.overlap)
+            + 1.5 * ramp(self.overlap, 0.2, 0.0)
     }
 }
 
@@ -72,7 +84,7 @@ pub fn compare(picture: &Picture, a: &Portrait, b: &Portrait) -> Option<Comparis
     let (from, to) = (&a.instance.shape, &b.instance.shape);
     let scale = (to.area / from.area).sqrt();
     let slenderness = (to.radius / from.radius / scale).ln().abs();
-    let known = a.instance.pose_onto(b.instance);
+    let known = a.instance.common_alias(b.instance).map(|(from, to)| to.pose * from.pose.inverse());
     if known.is_none() && (scale.max(1.0 / scale) > MOST_GROWTH || slenderness > 0.35) {
         return None;
     }
@@ -90,11 +102,11 @@ pub fn compare(picture: &Picture, a: &Portrait, b: &Portrait) -> Option<Comparis
             a.print.iter().copied().filter(|edge| b.shows(start.transform_point2(edge.position.into()))).collect();
         let points: Vec<EdgePoint> = spread(&a.rim, 24).map(EdgePoint::from).chain(spread(&print, 64)).collect();
         let reach = 2 + (from.radius / 25.0).min(2.0) as usize;
-        let pose = [reach, 2, 1].into_iter().fold(start, |pose, reach| align(picture, 0, &points, pose, reach).0);
+        let pose = [reach, 2, 1].into_iter().fold(start, |pose, reach| align_loosely(picture, &points, pose, reach));
         tried.push(pose);
         let found = measure(picture, a, b, pose);
         // Colours that are far apart stay so at any turn.
-        let is_settled = found.misfit() < 0.25 || found.hue > 0.5 && a.colour.distance(b.colour) > 60.0;
+        let is_settled = found.misfit() < 0.3 || found.hue > 0.5 && a.colour.distance(b.colour) > 60.0;
         best = best.filter(|best| best.misfit() <= found.misfit()).or(Some(found));
         if is_settled {
             break;
@@ -128,8 +140,44 @@ fn measure(picture: &Picture, a: &Portrait, b: &Portrait, pose: Affine2) -> Comp
         hue: median(colours.iter().map(|pair| hue_gap(pair.0, pair.1))),
         patches: (patches.x + 0.5) / (patches.y + 1.0),
         lacks,
+        grain: grain_gap(picture, a, b, pose),
+        wobble: if outline.x < 0.7 * outline.y { wobble(a, b, pose) } else { 0.2 },
         print: [print[0].min(print[1]), print[0].max(print[1])],
     }
+}
+
+fn grain_gap(picture: &Picture, a: &Portrait, b: &Portrait, pose: Affine2) -> f32 {
+    let turn = pose.matrix2.x_axis.normalize_or(Vec2::X);
+    let product = |a: [Vec2; 2], b: [Vec2; 2]| Vec2::new(a[0].dot(b[0]), a[1].dot(b[1]));
+    let (mut products, mut own_squares, mut other_squares) = (Vec2::ONE, Vec2::ONE, Vec2::ONE);
+    for &(at, own) in &a.grain {
+        let there = pose.transform_point2(at);
+        if b.shows_well(there) {
+            let (own, other) = (own.map(|edge| turn.rotate(edge)), grain(picture, there));
+            // What is added to all three lets two plain surfaces agree.
+            products += product(own, other) + 0.3;
+            own_squares += product(own, own) + 0.3;
+            other_squares += product(other, other) + 0.3;
+        }
+    }
+    let gaps = 1.0 - products / (own_squares * other_squares).map(f32::sqrt);
+    gaps.x.lerp(gaps.y, 0.7).max(0.0)
+}
+
+fn wobble(a: &Portrait, b: &Portrait, pose: Affine2) -> f32 {
+    let (mut sum, mut count) = (0.0, 1.0);
+    for own in &a.rim {
+        let at = pose.transform_point2(own.at);
+        let nearest = b.whole_rim.iter().fold((12.0, None), |best, other| {
+            let distance = at.distance_squared(other.at);
+            if distance < best.0 { (distance, Some(other)) } else { best }
+        });
+        if let (_, Some(other)) = nearest {
+            sum += (pose.matrix2 * own.outward).perp_dot(other.outward).abs().min(0.5);
+            count += 1.0;
+        }
+    }
+    sum / count
 }
 
 /// The difference in hue and saturation, as a share of the lightness. Glare only pales a colour, so that counts less.

@@ -13,14 +13,19 @@ const PARTNERS: usize = 2;
 /// How much a detail counts that none of them could see.
 const UNSEEN: f32 = 0.5;
 
+/// The distance of objects that are plainly unlike.
+const FARTHEST: f32 = 6.0;
+
 /// How far apart two objects are. At 1 they are as likely to be two kinds as one.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct Distance {
     pub strict: f32,
     /// As `strict`, but a difference that one stain or tear could make is forgiven.
     pub lenient: f32,
     /// How much the comparison saw.
     pub weight: f32,
+    /// Whether such objects may differ by degrees, as plain ones and coins do in changing light. Print does not.
+    pub may_drift: bool,
 }
 
 /// Some objects, each compared with every other.
@@ -35,6 +40,8 @@ pub struct Panel<'a> {
     /// How the logarithm of size changes across the picture, for each pixel.
     perspective: Vec2,
     growth_tolerance: f32,
+    /// How unlike the print of an object and of its best match usually are.
+    usual_grain: f32,
 }
 
 #[derive(Clone, Copy)]
@@ -43,6 +50,8 @@ struct Usual {
     patches: f32,
     outline: f32,
     hue: f32,
+    wobble: f32,
+    grain: f32,
 }
 
 /// The distance in all that shows from afar, at tolerances that suit any picture.
@@ -65,10 +74,12 @@ impl<'a> Panel<'a> {
             usual: Vec::new(),
             perspective: Vec2::ZERO,
             growth_tolerance: 0.0,
+            usual_grain: 0.0,
         };
         let seats = 0..panel.portraits.len();
         panel.peers = seats.clone().map(|own| panel.find_peers(own)).collect();
         panel.usual = seats.map(|own| panel.find_usual(own)).collect();
+        panel.usual_grain = quantile(&mut panel.usual.iter().map(|usual| usual.grain).collect::<Vec<_>>(), 0.4);
         panel.fit_perspective();
         panel
     }
@@ -104,6 +115,11 @@ impl<'a> Panel<'a> {
         peers.into_iter().map(|peer| peer.0).collect()
     }
 
+    fn least_grain(&self, own: usize) -> f32 {
+        let pairs = self.peers[own].iter().filter_map(|&peer| self.pair(own, peer));
+        pairs.filter(|pair| pair.overlap > 0.35).map(|pair| pair.grain).fold(1.0, f32::min)
+    }
+
     fn find_usual(&self, own: usize) -> Usual {
         let usual = |measure: fn(&Comparison) -> f32| {
             let among = |seats: &mut dyn Iterator<Item = usize>| {
@@ -118,6 +134,8 @@ impl<'a> Panel<'a> {
             patches: usual(|pair| pair.patches),
             outline: usual(|pair| pair.outline),
             hue: usual(|pair| pair.hue),
+            wobble: usual(|pair| pair.wobble),
+            grain: self.least_grain(own),
         }
     }
 
@@ -174,7 +192,9 @@ impl<'a> Panel<'a> {
 
     /// The distance from a member of the panel to another object, which has a seat on it or not.
     pub fn weigh(&self, own: usize, seat: Option<usize>, other: &Portrait, pair: Option<&Comparison>) -> Distance {
-        let Some(pair) = pair else { return Distance { strict: 6.0, lenient: 6.0, weight: 1.0 } };
+        let Some(pair) = pair else {
+            return Distance { strict: FARTHEST, lenient: FARTHEST, weight: 1.0, may_drift: false };
+        };
         let forth = self.recurring(own, seat, &pair.lacks[0]);
         let back = seat.map_or(forth, |seat| self.recurring(seat, Some(own), &pair.lacks[1]));
         // One letter may be another with a stroke added, so the worse direction counts for more.
@@ -188,25 +208,43 @@ impl<'a> Panel<'a> {
             patches: a.patches.midpoint(b.patches),
             outline: a.outline.midpoint(b.outline),
             hue: a.hue.midpoint(b.hue),
+            wobble: a.wobble.midpoint(b.wobble),
+            grain: a.grain.min(b.grain).lerp(a.grain.max(b.grain), 0.28).min(pair.grain).lerp(self.usual_grain, 0.25),
         };
         let growth =
             pair.growth - self.perspective.dot(other.instance.shape.centre - self.portraits[own].instance.shape.centre);
-        let excess = |value: f32, usual: f32, floor: f32| (value - usual).max(0.0) / (floor + 0.7 * usual);
+        let is_round = self.portraits[own].instance.shape.is_round() && other.instance.shape.is_round();
+        let printed =
+            [self.portraits[own], other].map(|object| object.print_weights().sum::<f32>() / object.least_print());
         // Discs whose faces do not repeat are coins: they are made to size, and little else tells them apart.
-        let minted = if other.instance.shape.is_round() { ramp(usual.print, 0.15, 0.35) } else { 0.0 };
-        let growth_tolerance = (0.075 + 3.0 * self.growth_tolerance.min(0.04)).lerp(0.075, minted);
+        let minted = if is_round { ramp(usual.print, 0.15, 0.35) } else { 0.0 };
         let coarse = length([
-            growth / growth_tolerance,
-            pair.hue / (0.08 + 2.3 * usual.hue),
-            pair.lightness / (0.85 + 1.0 * minted),
+            growth / (0.04 + 5.0 * self.growth_tolerance.min(0.04)).lerp(0.085, minted),
+            pair.hue / (0.12 + 2.3 * usual.hue),
+            pair.lightness / (1.7 + 1.2 * minted),
         ]);
-        let outline =
-            (outline / (0.25 + usual.outline.min(0.15) + 3.0 * usual.patches.min(0.1))).hypot(pair.outline / 1.2);
-        let (print, patches) = (print / (0.09 + 0.75 * usual.print), patches / (0.16 + 3.0 * usual.patches));
+        let printed = ramp(printed[0].min(printed[1]), 0.57, 1.9);
+        let beyond_usual = (((pair.grain + 0.04) / (usual.grain + 0.04)).ln() - 0.12).max(0.0);
+        let outline = length([
+            outline / (0.36 + usual.outline.min(0.15) + 2.5 * usual.patches.min(0.1)),
+            pair.outline / 0.8,
+            (pair.wobble - 0.8 * usual.wobble).max(0.0) / (0.075 + 0.6 * usual.wobble),
+        ]);
+        // Where much print matches, it is more likely that an outline was misjudged than that it differs.
+        let same_print = printed * ramp(pair.grain, 0.55, 0.15) * ramp(pair.overlap, 0.1, 0.3);
+        let fine = length([
+            outline * (1.0 - 0.7 * same_print),
+            print / (0.33 + 0.2 * usual.print),
+            patches / (0.55 + 4.5 * usual.patches),
+            // Relief and glare stay with the light, so the faces of discs agree less than print does.
+            printed * beyond_usual / if is_round { 2.1 } else { 0.55 },
+            if is_round { 0.0 } else { printed * (pair.grain - 0.28).max(0.0) / 0.36 },
+        ]);
         Distance {
-            strict: length([coarse, outline, print, patches, excess(pair.print[0], usual.print, 0.2)]),
-            lenient: length([coarse, 0.5 * outline, 0.5 * print, 0.5 * patches]),
+            strict: coarse.hypot(fine).min(FARTHEST),
+            lenient: coarse.hypot(0.3 * fine),
             weight: pair.overlap.powi(2) + 0.01,
+            may_drift: is_round || printed < 0.9 || usual.grain > 0.2,
         }
     }
 }

@@ -27,7 +27,7 @@ pub fn by_histogram(picture: &Picture, instances: &[Instance], census: Census) -
     let common = |a: usize, b: usize| histograms[a].iter().zip(&histograms[b]).map(|(a, b)| a.min(*b)).sum::<f32>();
     let distance = |a, b| {
         let strict = (1.0 - common(a, b)) / (1.0 - SAME_KIND);
-        Distance { strict, lenient: strict, weight: 1.0 }
+        Distance { strict, lenient: strict, weight: 1.0, may_drift: true }
     };
     let panel = instances.len().min(PANEL);
     let distances: Vec<Vec<_>> = (0..panel).map(|a| (0..panel).map(|b| distance(a, b)).collect()).collect();

@@ -1,4 +1,4 @@
-//! Stage 6: sorts the objects into kinds.
+//! Stage 7: sorts the objects into kinds.
 
 mod cluster;
 mod compare;
@@ -87,7 +87,7 @@ pub fn group(
 /// The membership of each of the panel, and the seats of those that stand for their kinds.
 fn sort_panel(panel: &Panel, census: Census) -> (Vec<Membership>, Vec<usize>) {
     let count = panel.portraits.len();
-    let mut distances = vec![vec![Distance { strict: 0.0, lenient: 0.0, weight: 0.0 }; count]; count];
+    let mut distances = vec![vec![Distance::default(); count]; count];
     for (a, b) in (0..count).flat_map(|a| (0..a).map(move |b| (a, b))) {
         distances[a][b] = panel.distance(a, b);
         distances[b][a] = distances[a][b];

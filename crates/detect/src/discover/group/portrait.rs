@@ -8,8 +8,9 @@ use glam::{Vec2, Vec3A};
 
 use crate::discover::grid::{median, point, quantile, ramp};
 use crate::discover::instance::Instance;
+use crate::discover::layer::{luma, to_layer};
 use crate::discover::mask::Mask;
-use crate::discover::picture::{LAYERS, Picture, luma, to_layer};
+use crate::discover::picture::{LAYERS, Picture};
 use crate::discover::prototype::spread;
 use crate::discover::shape::RimPoint;
 use crate::search::edges::{EdgePoint, peak_offset};
@@ -21,6 +22,7 @@ const CHANNELS: usize = 4;
 const RIM_POINTS: usize = 40;
 const PRINT_POINTS: usize = 200;
 const SWATCHES: usize = 110;
+const GRAIN_POINTS: usize = 260;
 
 pub struct Portrait<'a> {
     pub instance: &'a Instance,
@@ -28,7 +30,8 @@ pub struct Portrait<'a> {
     interior: Mask,
     /// The whole shape, hidden parts included.
     inside: Mask,
-    /// The visible points of the outline.
+    /// The visible points of the outline, and an even sample of them.
+    pub whole_rim: Vec<RimPoint>,
     pub rim: Vec<RimPoint>,
     /// Crests of the edges inside.
     pub print: Vec<EdgePoint>,
@@ -36,6 +39,10 @@ pub struct Portrait<'a> {
     print_pitch: f32,
     /// An even sample of the interior: places, colours and gradients.
     pub swatches: Vec<(Vec2, Vec3A, Vec2)>,
+    /// Places well inside, and their gradients on the first two layers.
+    pub grain: Vec<(Vec2, [Vec2; 2])>,
+    /// The part that holds those places.
+    core: Mask,
     /// The median colour.
     pub colour: Vec3A,
     rings: Rings,
@@ -48,6 +55,25 @@ struct Rings {
     known: [[u8; 2 * ANGLES]; RINGS],
 }
 
+/// At most `count` of the items. Golden-ratio steps fall in with no stripe or row of print.
+fn scatter<T: Copy>(items: &[T], count: usize) -> impl Iterator<Item = T> {
+    let count = count.min(items.len());
+    (0..count).map(move |index| {
+        let place = index as f32 + (index as f32 * 0.618_034).fract();
+        items[((place * items.len() as f32 / count as f32) as usize).min(items.len() - 1)]
+    })
+}
+
+/// The gradients at a place on the first two layers, evened out so that faint print counts beside strong.
+#[inline]
+pub fn grain(picture: &Picture, at: Vec2) -> [Vec2; 2] {
+    let evened = |layer: usize| {
+        let edge = picture.layers[layer].edge.sample_inside(to_layer(at, layer)).unwrap_or_default();
+        edge / (edge.length() + 6.0).sqrt()
+    };
+    [evened(0), evened(1)]
+}
+
 impl<'a> Portrait<'a> {
     pub fn new(picture: &Picture, instance: &'a Instance) -> Self {
         let (full, origin) = (picture.full(), instance.corner.as_vec2());
@@ -57,16 +83,15 @@ impl<'a> Portrait<'a> {
         let interior = insets.into_iter().find(|interior| 3 * interior.area() > shown).unwrap_or_default();
         let pixels: Vec<_> =
             interior.all(true).pixels().map(|(x, y)| (x + instance.corner.x, y + instance.corner.y)).collect();
-        // Golden-ratio steps fall in with no stripe or row of print.
-        let picks = (0..SWATCHES.min(pixels.len())).map(|i| {
-            let jitter = (i as f32 * 0.618_034).fract();
-            pixels[(((i as f32 + jitter) * pixels.len() as f32 / SWATCHES.min(pixels.len()) as f32) as usize)
-                .min(pixels.len() - 1)]
-        });
+        let picks = scatter(&pixels, SWATCHES);
         let swatches: Vec<_> = picks.map(|at| (point(at.0, at.1), full.colour[at], full.edge[at])).collect();
         let colour =
             Vec3A::from_array([0, 1, 2].map(|channel| median(swatches.iter().map(|swatch| swatch.1[channel]))));
 
+        let core = interior.eroded((0.06 * (shown as f32).sqrt()) as usize);
+        let core = if 4 * core.area() > shown { core } else { interior.clone() };
+        let deep: Vec<_> = core.all(true).pixels().map(|(x, y)| point(x, y) + origin).collect();
+        let grain = scatter(&deep, GRAIN_POINTS).map(|at| (at, grain(picture, at))).collect();
         let strong = quantile(
             &mut pixels.iter().step_by(1 + pixels.len() / 400).map(|&at| full.edge[at].length()).collect::<Vec<_>>(),
             0.97,
@@ -82,9 +107,12 @@ impl<'a> Portrait<'a> {
             interior,
             inside,
             rim: spread(&rim, RIM_POINTS).collect(),
+            whole_rim: rim,
             print_pitch: (print.len() as f32 / PRINT_POINTS as f32).max(1.0),
             print: spread(&print, PRINT_POINTS).collect(),
             swatches,
+            grain,
+            core,
             colour,
         }
     }
@@ -103,6 +131,11 @@ impl<'a> Portrait<'a> {
     #[inline]
     pub fn shows(&self, at: Vec2) -> bool {
         self.interior.nearest(at - self.instance.corner.as_vec2()) == Some(true)
+    }
+
+    #[inline]
+    pub fn shows_well(&self, at: Vec2) -> bool {
+        self.core.nearest(at - self.instance.corner.as_vec2()) == Some(true)
     }
 
     /// Whether a place lies within the outline.

@@ -12,7 +12,8 @@ use rayon::prelude::*;
 
 use crate::discover::grid::{Grid, point};
 use crate::discover::ground::Cover;
-use crate::discover::picture::{Picture, from_layer, luma, to_layer};
+use crate::discover::layer::{from_layer, luma, to_layer};
+use crate::discover::picture::Picture;
 use crate::search::edges::peak_offset;
 
 /// The radius in pixels and the number of samples of each ring.
@@ -23,6 +24,8 @@ const LENGTH: usize = 128;
 const MOST_DIFFERENCE: u8 = 28;
 /// Each feature is paired with this many of the most similar ones.
 const PARTNERS: usize = 4;
+/// In a regular pattern hundreds choose the same partner, and their votes would take quadratic time.
+const MOST_PAIRS: usize = 16;
 /// In a crowded picture it is compared with this many only, from the nearest rows, to keep the cost linear.
 const NEIGHBOURS: usize = 1500;
 const ANGLE_BINS: usize = 24;
@@ -142,6 +145,13 @@ pub fn matches(features: &[Feature]) -> Vec<Match> {
         .collect();
     matches.sort_unstable();
     matches.dedup();
+    let mut uses = vec![0; features.len()];
+    matches.retain(|pair| {
+        let is_kept = uses[pair.from].max(uses[pair.to]) < MOST_PAIRS;
+        uses[pair.from] += usize::from(is_kept);
+        uses[pair.to] += usize::from(is_kept);
+        is_kept
+    });
     matches
 }
 

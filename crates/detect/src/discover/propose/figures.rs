@@ -4,7 +4,6 @@ use glam::{Affine2, Mat2, Vec2};
 use rayon::prelude::*;
 
 use super::MIN_AREA_PX;
-use super::corners::Corners;
 use crate::discover::align::{align, decompose};
 use crate::discover::ground::Cover;
 use crate::discover::picture::Picture;
@@ -20,22 +19,24 @@ const MIN_CLOSURE: f32 = 0.6;
 
 /// A straight piece of edge.
 #[derive(Clone, Copy)]
-pub struct Side {
-    pub middle: Vec2,
-    pub direction: Vec2,
-    pub half_length: f32,
+struct Side {
+    middle: Vec2,
+    direction: Vec2,
+    half_length: f32,
 }
 
-pub fn figures(picture: &Picture) -> (Vec<Shape>, Corners) {
+pub fn figures(picture: &Picture) -> Vec<Shape> {
     let (mut sides, mut circles) = (Vec::new(), Vec::new());
-    for chain in chains(picture, picture.crests()) {
+    let is_outline = |crest: &&EdgePoint| picture.cue_across(crest.position.into(), crest.normal.into()).outline >= 0.1;
+    let crests: Vec<EdgePoint> = picture.crests().iter().filter(is_outline).copied().collect();
+    for chain in chains(picture, &crests) {
         split(&chain, &mut sides, &mut circles);
     }
     let mut shapes: Vec<Shape> =
         circles.par_iter().filter_map(|&(centre, radius)| ellipse(picture, centre, radius)).collect();
     sides.sort_by(|a, b| a.middle.x.total_cmp(&b.middle.x));
     shapes.extend(rectangles(picture, &sides));
-    (shapes, Corners::new(&sides))
+    shapes
 }
 
 /// Links crests into smooth curves, strongest first.
@@ -213,6 +214,6 @@ fn rectangles(picture: &Picture, sides: &[Side]) -> Vec<Shape> {
 }
 
 /// Where the lines of two sides cross.
-pub fn meet(a: &Side, b: &Side) -> Vec2 {
+fn meet(a: &Side, b: &Side) -> Vec2 {
     a.middle + a.direction * ((b.middle - a.middle).perp_dot(b.direction) / a.direction.perp_dot(b.direction))
 }

@@ -1,43 +1,30 @@
-//! Stage 2: several independent sources of prototypes.
+//! Stage 3: several independent sources of prototypes.
 
-pub mod corners;
 pub mod features;
 mod figures;
 pub mod motions;
 pub mod proposal;
 pub mod regions;
-mod rings;
 pub mod units;
 
 use glam::Vec2;
 
-use super::ground::Cover;
 use super::picture::Picture;
 use super::prototype::Source;
 use super::shape::Shape;
-use corners::Corners;
 use proposal::{Proposal, rank};
-use units::Units;
 
 /// Nothing smaller is an object, in working pixels.
 pub const MIN_AREA_PX: usize = 50;
 
-/// What the edges of a picture suggest.
-pub struct Outlines {
-    pub proposals: Vec<Proposal>,
-    pub units: Units,
-    pub corners: Corners,
-}
-
-pub fn outlines(picture: &Picture, islands: Vec<Shape>) -> Outlines {
-    let not_ground = picture.cover.map(|cover| cover != Cover::Ground);
-    let (pieces, (figures, corners)) =
-        rayon::join(|| regions::pieces(picture, &not_ground, regions::CUTS), || figures::figures(picture));
-    let sources = [(islands, Source::Island), (figures, Source::Figure), (pieces, Source::Outline)];
+/// What the outlines of a picture suggest.
+pub fn outlines(picture: &Picture) -> Vec<Proposal> {
+    let islands = || regions::islands(picture).into_iter().map(|island| island.1).collect();
+    let ((islands, segments), figures) =
+        rayon::join(|| (islands(), regions::segments(picture)), || figures::figures(picture));
+    let sources = [(islands, Source::Island), (segments, Source::Segment), (figures, Source::Figure)];
     let shapes = sources.into_iter().flat_map(|(shapes, source)| shapes.into_iter().map(move |shape| (shape, source)));
-    let mut proposals = rank(picture, shapes.collect());
-    rings::pierce(picture, &mut proposals);
-    Outlines { units: Units::new(picture, &proposals), proposals, corners }
+    rank(picture, shapes.collect())
 }
 
 /// How much an edge across `outward` at `at` speaks for an outline there, from 0 to 1.

@@ -21,6 +21,9 @@ use crate::search::edges::EdgePoint;
 const NEIGHBOURHOOD_PX: f32 = 75.0;
 /// The least cosine between the rotations of two votes that agree; it covers the noise in a feature's direction.
 const SAME_TURN: f32 = 0.955;
+/// In a regular pattern every vote has thousands that agree, so both they and the best matches are limited.
+const MOST_ALLIES: usize = 200;
+const MOST_MATCHES: usize = 12_000;
 /// Any two pairs nearly fit some motion, so only the third and later ones are evidence.
 const MIN_VOTES: usize = 3;
 
@@ -68,6 +71,7 @@ impl Vote {
 pub fn motions(features: &[Feature], matches: &[Match]) -> Vec<Motion> {
     let vote =
         |a: &Feature, b: &Feature| Vote { from: a.at, to: b.at, turn: Vec2::from_angle(b.angle_rad - a.angle_rad) };
+    let matches = &matches[..matches.len().min(MOST_MATCHES)];
     // Votes 2i and 2i + 1 are one match in its two directions.
     let both =
         |pair: &Match| [vote(&features[pair.from], &features[pair.to]), vote(&features[pair.to], &features[pair.from])];
@@ -85,6 +89,7 @@ pub fn motions(features: &[Feature], matches: &[Match]) -> Vec<Motion> {
             near.into_iter()
                 .map(|found| found.item as usize)
                 .filter(|&other| votes[2 * index].agrees(&votes[other]))
+                .take(MOST_ALLIES)
                 .collect()
         })
         .collect();
@@ -148,7 +153,7 @@ pub fn common_part(picture: &Picture, motion: &Motion) -> Option<Shape> {
         .filter_map(|at| Some((colour.sample_inside(at)?, colour.sample_inside(pose.transform_point2(at))?)))
         .collect();
     let views = [View { pose: Affine2::IDENTITY, tone: Tone::SAME }, View { pose, tone: Tone::fit(&pairs) }];
-    Some(Consensus::grow(picture, &views, &anchors, None, None)?.shape)
+    Some(Consensus::grow(picture, &views, &anchors, None, None, false)?.shape)
 }
 
 /// Aligns the crests round the anchors, unless they disagree.

@@ -1,4 +1,4 @@
-//! Prototypes from regions: islands in the ground, and convex pieces of whatever edges enclose.
+//! Prototypes from regions: islands in the ground, segments, and convex pieces of whatever edges enclose.
 //!
 //! A region that is not convex is eroded until it falls into pieces that are, and each piece is grown back onto the
 //! nearest edges. That cuts touching objects at their necks and closes gaps in an outline.
@@ -11,6 +11,7 @@ use crate::discover::grid::{Grid, point};
 use crate::discover::ground::Cover;
 use crate::discover::mask::{Mask, Region, Run, Touch};
 use crate::discover::picture::Picture;
+use crate::discover::relief::STRENGTHS;
 use crate::discover::shape::{Shape, region_solidity};
 
 /// A piece that fills this much of its convex hull needs no more cutting.
@@ -33,6 +34,32 @@ pub fn islands(picture: &Picture) -> Vec<(Region, Shape)> {
     let outline =
         |region: Region| snap(picture, &Shape::trace(&region, Vec2::ZERO, 1.0)?, (-2, 1)).map(|shape| (region, shape));
     regions.into_par_iter().filter(|region| region.area() >= MIN_AREA_PX).filter_map(outline).collect()
+}
+
+/// The segments of every strength. One that has something in a hole comes also with that hole filled.
+pub fn segments(picture: &Picture) -> Vec<Shape> {
+    let Some(relief) = &picture.relief else { return Vec::new() };
+    let mut noted: Vec<usize> = Vec::new();
+    let mut regions = Vec::new();
+    for strength in 0..STRENGTHS.len() {
+        let all = relief.segments.regions(strength);
+        noted.resize(all.len(), 0);
+        for (region, noted) in all.into_iter().zip(&mut noted) {
+            if region.area() >= MIN_AREA_PX.max(*noted + *noted / 12) {
+                *noted = region.area();
+                regions.push(region);
+            }
+        }
+    }
+    let outlines = |region: &Region| {
+        let (mut mask, origin) = isolate(region);
+        mask.fill_holes(|hole| 30 * hole.area() < region.area() && is_print(picture, hole, origin));
+        let open = mask.all(true);
+        mask.fill_holes(|hole| is_print(picture, hole, origin));
+        let filled = Some(mask.all(true)).filter(|filled| filled.area() > open.area());
+        [Some(open), filled].into_iter().flatten().filter_map(move |region| Shape::trace(&region, origin, 1.0))
+    };
+    regions.par_iter().flat_map_iter(outlines).collect()
 }
 
 /// Whether a space wraps round something, as the margin of a page does.

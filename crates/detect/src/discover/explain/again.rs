@@ -1,0 +1,52 @@
+//! Looks for the trusted prototypes once more, where little is explained. Faint copies stand out there now.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+
+use super::Explanation;
+use crate::Error;
+use crate::discover::locate::Search;
+use crate::discover::shape::Shape;
+use crate::discover::trial::Trial;
+
+/// How many prototypes are searched for again on a picture of the usual working size, and how many by outline too.
+const SEARCHES: usize = 8;
+const OUTLINE_SEARCHES: usize = 4;
+
+fn is_same_size(a: &Shape, b: &Shape) -> bool {
+    (a.radius / b.radius).ln().abs() < 0.04 && (a.area / b.area).ln().abs() < 0.08
+}
+
+impl Explanation<'_> {
+    pub fn search_again(&mut self) -> Result<(), Error> {
+        self.cancel.check()?;
+        if self.is_spent() {
+            return Ok(());
+        }
+        let trusted = self.trusted();
+        let mut searches: Vec<_> = trusted.iter().map(|&trial| (trial, Search::Again)).collect();
+        for (rank, &trial) in trusted.iter().enumerate().take(OUTLINE_SEARCHES) {
+            let has_outline = |other: &&Trial| is_same_size(&other.prototype.shape, &trial.prototype.shape);
+            if trial.chance > 0.6 && !trusted[..rank].iter().any(has_outline) {
+                searches.push((trial, Search::Outline));
+            }
+        }
+        let claimed = self.claims(|copy| copy.chance > 0.85);
+        let more = |(trial, search): (&Trial, Search)| trial.more_copies(self.picture, &claimed, search);
+        let found: Vec<_> = searches.into_par_iter().flat_map_iter(more).collect();
+        self.pool.extend(found);
+        Ok(())
+    }
+
+    /// The prototypes that have a good chosen copy, the likely and much used ones first.
+    fn trusted(&self) -> Vec<&Trial> {
+        let good = self.chosen().filter(|copy| copy.merit > 0.8 && copy.quality() > 0.5);
+        let mut trusted = Vec::from_iter(BTreeSet::from_iter(good.map(|copy| copy.prototype)));
+        let copies = |index: usize| self.chosen().filter(|copy| copy.prototype == index).count() as f32;
+        // Positive floats sort as their bits do.
+        trusted.sort_by_cached_key(|&index| Reverse((self.trials[index].chance * copies(index).sqrt()).to_bits()));
+        trusted.into_iter().take(self.scaled(SEARCHES)).map(|index| &self.trials[index]).collect()
+    }
+}

@@ -1,0 +1,106 @@
+//! One resolution of a picture: its colours and their edges.
+
+use glam::{Vec2, Vec3A};
+
+use super::grid::{Grid, point};
+use crate::search::edges::{EdgePoint, peak_offset};
+
+pub fn luma(colour: Vec3A) -> f32 {
+    colour.dot(Vec3A::new(0.3, 0.55, 0.15))
+}
+
+/// Colours and their edges, at one resolution.
+#[derive(Debug, Clone)]
+pub struct Layer {
+    pub colour: Grid<Vec3A>,
+    /// The gradient of the channel that changes most, in grey levels a pixel, turned to point from dark to light.
+    pub edge: Grid<Vec2>,
+}
+
+impl Layer {
+    pub fn new(colour: Grid<Vec3A>) -> Self {
+        let mut edge = Vec::with_capacity(colour.data.len());
+        let mut columns = Vec::with_capacity(colour.width + 2);
+        for y in 0..colour.height {
+            let rows = colour.row_near(y, -1).iter().zip(colour.row(y)).zip(colour.row_near(y, 1));
+            columns.clear();
+            columns.push((Vec3A::ZERO, Vec3A::ZERO));
+            columns.extend(rows.map(|((&above, &here), &below)| (above + below + here + here, below - above)));
+            columns[0] = columns[1];
+            columns.push(columns[colour.width]);
+            edge.extend(columns.windows(3).map(|three| {
+                let across = three[2].0 - three[0].0;
+                let down = three[0].1 + three[2].1 + three[1].1 + three[1].1;
+                let channel = (across * across + down * down).max_position();
+                let (x, y) = (across[channel], down[channel]);
+                Vec2::new(x, y) * 0.125f32.copysign(luma(across * x + down * y))
+            }));
+        }
+        Self { edge: Grid { width: colour.width, height: colour.height, data: edge }, colour }
+    }
+
+    /// This layer and ever smaller ones, `count` in all.
+    pub fn pyramid(colour: Grid<Vec3A>, count: usize) -> Vec<Self> {
+        let mut layers = vec![Self::new(colour)];
+        while layers.len() < count {
+            layers.push(Self::new(layers[layers.len() - 1].colour.halved()));
+        }
+        layers
+    }
+
+    /// The crests of the edges that are stronger than `floor`, at the pixels that `keep` accepts.
+    pub fn crests(&self, floor: f32, keep: impl Fn(usize, usize) -> bool) -> Vec<EdgePoint> {
+        let strong = self.edge.pixels().filter(|&(x, y, edge)| edge.length_squared() > floor * floor && keep(x, y));
+        strong.filter_map(|(x, y, _)| self.crest_at(x, y, floor)).collect()
+    }
+
+    /// The crest of the edge at a pixel, if there is one that is stronger than `floor`.
+    #[inline]
+    pub fn crest_at(&self, x: usize, y: usize, floor: f32) -> Option<EdgePoint> {
+        let (pixel, gradient) = (point(x, y), self.edge[(x, y)]);
+        let strength = (gradient.length_squared() > floor * floor).then(|| gradient.length())?;
+        let normal = gradient / strength;
+        let before =
+            self.edge.sample_inside(pixel - normal).map(|edge| edge.dot(normal)).filter(|&before| before < strength)?;
+        let after =
+            self.edge.sample_inside(pixel + normal).map(|edge| edge.dot(normal)).filter(|&after| after <= strength)?;
+        let position = (pixel + normal * peak_offset(before, strength, after)).into();
+        Some(EdgePoint { position, normal: normal.into(), signed: true, strength })
+    }
+
+    /// How far along `normal` from `at` the best edge lies: a strong and near one that runs the right way. Whole pixels
+    /// choose the edge, and only the one chosen is interpolated.
+    #[inline]
+    pub fn find_edge(&self, at: Vec2, normal: Vec2, signed: bool, reach_px: usize, floor: f32) -> Option<f32> {
+        let (reach, mut best, mut offset, mut sign) = (reach_px as f32, 0.0, 0.0, 1.0);
+        for step in (0..=2 * reach_px).map(|step| step as f32 - reach) {
+            let edge = self.edge.nearest(at + normal * step)?;
+            let along = if signed { edge.dot(normal) } else { edge.dot(normal).abs() };
+            let merit = along / (1.0 + 2.0 * (step / (reach + 0.5)).powi(2));
+            if merit > best && along > floor && 0.62 * along > edge.perp_dot(normal).abs() {
+                (best, offset, sign) = (merit, step, edge.dot(normal).signum());
+            }
+        }
+        (best > 0.0).then_some(())?;
+        let value = |offset: f32| Some(sign * self.edge.sample_inside(at + normal * offset)?.dot(normal));
+        let (before, here, after) = (value(offset - 1.0)?, value(offset)?, value(offset + 1.0)?);
+        if here >= before.max(after) {
+            return Some(offset + peak_offset(before, here, after));
+        }
+        let (uphill, peak) = if after > before { (1.0, after) } else { (-1.0, before) };
+        let beyond =
+            value(offset + 2.0 * uphill).filter(|&beyond| beyond <= peak && (offset + uphill).abs() <= reach)?;
+        Some(offset + uphill * (1.0 + peak_offset(here, peak, beyond)))
+    }
+}
+
+/// From full-size coordinates to those of a layer.
+#[inline]
+pub fn to_layer(at: Vec2, layer: usize) -> Vec2 {
+    (at + 0.5) / (1 << layer) as f32 - 0.5
+}
+
+#[inline]
+pub fn from_layer(at: Vec2, layer: usize) -> Vec2 {
+    (at + 0.5) * (1 << layer) as f32 - 0.5
+}

@@ -1,0 +1,1 @@
+"""Fits the weights of the detector's outline score on generated scenes."""
