@@ -92,7 +92,7 @@ pub fn layered(picture: &Picture, pool: &[Candidate], chosen: &[(usize, f32)]) -
         };
         instance.aliases =
             aliases(picture, &instance, copy, nearby.around(&copy.shape).into_iter().map(|other| &pool[other]));
-        (instance.visible_share > 0.28).then_some(instance)
+        (instance.visible_share > 0.24).then_some(instance)
     };
     chosen.par_iter().zip(above(picture, &copies)).enumerate().filter_map(instance).collect()
 }

@@ -25,7 +25,7 @@ const CROWD: f32 = 40.0;
 const SMALLEST_IN_CROWD_PX: f32 = 800.0;
 const REFINED_IN_CROWD_PX: f32 = 2600.0;
 /// An object is reported if its box is at least this likely to be right.
-const LEAST_EVIDENCE: f32 = 0.42;
+const LEAST_EVIDENCE: f32 = 0.315;
 
 pub enum Outcome {
     Found(Vec<Instance>, Vec<Membership>),

@@ -33,7 +33,7 @@ impl Explanation<'_> {
                 searches.push((trial, Search::Outline));
             }
         }
-        let claimed = self.claims(|copy| copy.chance > 0.85);
+        let claimed = self.claims(|copy| copy.chance > 0.95);
         let more = |(trial, search): (&Trial, Search)| trial.more_copies(self.picture, &claimed, search);
         let found: Vec<_> = searches.into_par_iter().flat_map_iter(more).collect();
         self.pool.extend(found);
@@ -42,7 +42,7 @@ impl Explanation<'_> {
 
     /// The prototypes that have a good chosen copy, the likely and much used ones first.
     fn trusted(&self) -> Vec<&Trial> {
-        let good = self.chosen().filter(|copy| copy.merit > 0.8 && copy.quality() > 0.5);
+        let good = self.chosen().filter(|copy| copy.merit > 0.7 && copy.quality() > 0.5);
         let mut trusted = Vec::from_iter(BTreeSet::from_iter(good.map(|copy| copy.prototype)));
         let copies = |index: usize| self.chosen().filter(|copy| copy.prototype == index).count() as f32;
         // Positive floats sort as their bits do.

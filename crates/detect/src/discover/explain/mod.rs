@@ -31,7 +31,7 @@ const TRIALS: [usize; 3] = [20, 8, 4];
 const MOST_CANDIDATES: usize = 2000;
 /// A copy in a heap pays this much more, in plain cells for each pixel of a typical object. Small outlines that close
 /// by chance are common there.
-const TOLL: f32 = 0.025;
+const TOLL: f32 = 0.015;
 /// What an unlikely prototype costs, as a share of one copy's potential. A likely one costs half.
 const FEE: f32 = 0.25;
 
