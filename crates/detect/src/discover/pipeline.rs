@@ -98,8 +98,17 @@ impl Pipeline<'_> {
     }
 
     fn too_crowded(&self) -> Option<Outcome> {
-        let typical_area = self.picture.relief.as_ref()?.segments.typical_area(USUAL_STRENGTH - 1).max(50.0);
-        let is_crowd = self.picture.cover.map(|cover| cover == Cover::Thing).area() as f32 > CROWD * typical_area;
+        let (picture, segments) = (self.picture, &self.picture.relief.as_ref()?.segments);
+        let things = picture.cover.map(|cover| cover == Cover::Thing);
+        let (area, limit) = (things.area() as f32, (3.0 * picture.edge_floor).max(8.0));
+        // Things that are far too small to show look like one thing that is all edges.
+        let rough =
+            || things.zip(&picture.full().edge, |is_thing, edge| is_thing && edge.length() > limit).area() as f32;
+        if self.room > 6.0 && segments.largest_area(USUAL_STRENGTH) > 0.4 * area && rough() > 0.7 * area {
+            return Some(Outcome::TooCoarse(self.room.min(9.0)));
+        }
+        let typical_area = segments.typical_area(USUAL_STRENGTH - 1).max(50.0);
+        let is_crowd = area > CROWD * typical_area;
         let factor = (REFINED_IN_CROWD_PX / typical_area).min(self.room).min(9.0);
         (is_crowd && typical_area < SMALLEST_IN_CROWD_PX && self.room > 2.0).then_some(Outcome::TooCoarse(factor))
     }

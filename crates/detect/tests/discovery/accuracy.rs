@@ -114,3 +114,10 @@ fn a_blurred_crowd_is_counted() {
     let scene = crowd.seed(2).kinds(2).total(120).object_size_px(36).render().unwrap();
     assert_eq!(objects(&scene.image).len(), 120);
 }
+
+#[test]
+fn a_crowd_too_fine_for_the_first_look_is_not_one_object() {
+    let crowd = photo(Family::Tablet, Ground::Dark, Layout::Touching).size(2400, 1800).object_size_px(26);
+    let found = objects(&crowd.seed(2_009_000_000).kinds(2).total(500).render().unwrap().image).len();
+    assert!((475..=525).contains(&found), "{found}");
+}

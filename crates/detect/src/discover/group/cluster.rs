@@ -45,7 +45,7 @@ pub fn cluster(distances: &[Vec<Distance>], census: Census) -> Vec<Vec<usize>> {
         let gap = pairs
             .filter(|pair| pair.may_drift && pair.weight > 0.65)
             .fold(distance.strict, |gap, pair| gap.min(pair.strict));
-        let crowding = ramp(a.len().max(b.len()) as f32, 3.0, 8.0);
+        let crowding = 0.7 * ramp(a.len().max(b.len()) as f32, 3.0, 8.0);
         (distance.strict.lerp(gap, crowding) < 1.0).then(|| distance.strict + doubt(distance))
     });
     merge_while(&mut groups, fewest, |a, b| {

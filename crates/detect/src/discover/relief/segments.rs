@@ -62,6 +62,10 @@ impl Segments {
         typical_area(self.areas[strength].iter().copied().filter(|&area| area > 0.0))
     }
 
+    pub fn largest_area(&self, strength: usize) -> f32 {
+        self.areas[strength].iter().copied().fold(0.0, f32::max)
+    }
+
     /// How a shape of this `area` lies on the segments. `samples` are evenly spread over it: each is a pixel's index and
     /// how well the shape fits there.
     ///
