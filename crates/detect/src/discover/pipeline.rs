@@ -139,15 +139,20 @@ impl Pipeline<'_> {
         for (instance, measures) in instances.iter_mut().zip(all) {
             instance.evidence = self.picture.ask(&OBJECTS, &measures, || instance.region());
         }
-        // The blotches of a ground are soft too, but they do not repeat.
-        let mut twins: BTreeMap<usize, i32> = BTreeMap::new();
-        members
-            .iter()
-            .for_each(|member| *twins.entry(member.kind).or_default() += if member.has_twin { 1 } else { -1 });
-        let is_bare = self.picture.is_soft && twins.values().all(|&excess| excess < 2);
+        let is_bare = self.is_bare(&instances, &members);
         let is_believed = |(instance, _): &(Instance, Membership)| instance.evidence >= LEAST_EVIDENCE && !is_bare;
         let (instances, members) = instances.into_iter().zip(members).filter(is_believed).unzip();
         self.conclude(instances, members)
+    }
+
+    /// Whether all that was found are blotches of the ground: they do not repeat, and are soft or run into the border.
+    fn is_bare(&self, instances: &[Instance], members: &[Membership]) -> bool {
+        let believed = || instances.iter().zip(members).filter(|(instance, _)| instance.evidence >= LEAST_EVIDENCE);
+        let mut twins: BTreeMap<usize, i32> = BTreeMap::new();
+        believed()
+            .for_each(|(_, member)| *twins.entry(member.kind).or_default() += if member.has_twin { 1 } else { -1 });
+        let is_cut = |(instance, _): (&Instance, _)| instance.region().border_contact(&self.picture.cover) > 0;
+        twins.values().all(|&excess| excess < 2) && (self.picture.is_soft || believed().all(is_cut))
     }
 
     /// Holds the kinds to their number, if it is given. That comes last, so that junk does not take one of them.
