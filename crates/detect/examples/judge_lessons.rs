@@ -34,6 +34,7 @@ fn scene(seed: u64) -> Option<(Scene, Option<Level>)> {
         0..4 if !photo || dice.random_bool(0.5) => scene.family(Family::Oddment).kinds(dice.random_range(3..=6)),
         4..6 if !photo => scene.family(Family::Mixed),
         6..8 if photo => scene.family(usual).one_offs(dice.random_range(1..=2)),
+        7 if !photo => scene.family(*[Family::Thin, Family::Cutout].choose(dice)?),
         6 => scene.family(*[Family::Page, Family::Plain, Family::Thin, Family::Plain].choose(dice)?),
         _ => scene.family(usual),
     };
@@ -107,7 +108,19 @@ fn is_right_box(scene: &Scene, lesson: &Lesson) -> bool {
     })
 }
 
+/// The share of a piece that shows the same object as most of its host does.
+fn kinship(scene: &Scene, lesson: &Lesson) -> f32 {
+    let owner = |&[x, y]: &[f32; 2]| scene.owner((x + 0.5) as u32, (y + 0.5) as u32);
+    let mut owners: Vec<usize> = lesson.host.iter().filter_map(owner).collect();
+    owners.sort_unstable();
+    let Some(host) = owners.chunk_by(usize::eq).max_by_key(|same| same.len()) else { return 0.0 };
+    lesson.places.iter().filter(|at| owner(at) == Some(host[0])).count() as f32 / lesson.places.len() as f32
+}
+
 fn answer(scene: &Scene, lesson: &Lesson) -> f32 {
+    if lesson.judge == "joints" {
+        return ramp(kinship(scene, lesson), 0.3, 0.65);
+    }
     let Overlap { purity, coverage, lengths } = overlap(scene, lesson);
     match lesson.judge {
         "objects" => f32::from(is_right_box(scene, lesson)),

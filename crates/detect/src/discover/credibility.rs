@@ -1,5 +1,7 @@
 //! How an object shows beside the picture's typical one, and which are mere specks.
 
+use rayon::prelude::*;
+
 use super::grid::{median, ramp};
 use super::ground::Cover;
 use super::instance::Instance;
@@ -70,7 +72,7 @@ impl Looks {
 
     /// Of each object, and of the typical one.
     pub fn of(picture: &Picture, instances: &[Instance]) -> Option<(Vec<Self>, Self)> {
-        let all: Vec<Self> = instances.iter().map(|instance| Self::new(picture, instance)).collect();
+        let all: Vec<Self> = instances.par_iter().map(|instance| Self::new(picture, instance)).collect();
         // What hardly shows has little say in what is typical.
         let weights: Vec<f32> = all.iter().map(|looks| looks.area * (0.1 + ramp(looks.contrast, 2.0, 10.0))).collect();
         let usual = all[typical(&weights)?];

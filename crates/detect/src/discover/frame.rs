@@ -6,6 +6,7 @@ use fast_image_resize::pixels::{U8, U8x3};
 use fast_image_resize::{FilterType, PixelTrait, ResizeAlg, ResizeOptions, Resizer};
 use glam::{Vec2, Vec3A};
 use image::GrayImage;
+use rayon::prelude::*;
 
 use super::grid::Grid;
 use super::mask::Mask;
@@ -17,6 +18,9 @@ pub const WORKING_PIXELS: f32 = 200_000.0;
 pub const MASKED_PIXELS: f32 = 100_000.0;
 /// Small objects need more, but never get more than this.
 pub const MOST_PIXELS: f32 = 4_000_000.0;
+
+/// A picture is reduced in this many bands, whatever the number of threads.
+const BANDS: usize = 4;
 
 /// A part of the caller's picture, at a size of our choosing.
 #[derive(Debug, Clone, Copy)]
@@ -56,16 +60,13 @@ impl Frame {
     }
 
     pub fn colour(&self, image: &Pixels) -> Grid<Vec3A> {
-        let bytes = self.reduce::<U8x3>(image, image.dimensions());
-        let data = bytes.as_chunks::<3>().0.iter().map(|rgb| Vec3A::from_array(rgb.map(f32::from))).collect();
-        Grid { width: self.width, height: self.height, data }
+        self.reduce::<U8x3, _, _>(image, image.dimensions(), |rgb| Vec3A::from_array(rgb.map(f32::from)))
     }
 
     /// The pixels that a contest mask, in which objects are black, gives to objects. A third of a pixel is
     /// enough, so that a thin leg survives the reduction.
     pub fn objects(&self, mask: &GrayImage) -> Mask {
-        let bytes = self.reduce::<U8>(mask, mask.dimensions());
-        Grid { width: self.width, height: self.height, data: bytes.iter().map(|&grey| grey < 200).collect() }
+        self.reduce::<U8, _, _>(mask, mask.dimensions(), |[grey]| grey < 200)
     }
 
     fn origin(&self) -> Vec2 {
@@ -73,14 +74,25 @@ impl Frame {
     }
 
     /// The untyped `resize` would compile the kernels of all 13 pixel types.
-    fn reduce<P: PixelTrait>(&self, bytes: &[u8], (width, height): (u32, u32)) -> Vec<u8> {
+    fn reduce<P: PixelTrait, const BYTES: usize, T: Copy + Default + Send>(
+        &self,
+        bytes: &[u8],
+        (width, height): (u32, u32),
+        convert: impl Fn([u8; BYTES]) -> T + Sync,
+    ) -> Grid<T> {
         let source = TypedImageRef::<P>::from_buffer(width, height, bytes).expect("an image holds all its pixels");
-        let mut bytes = vec![0; self.width * self.height * size_of::<P>()];
-        let mut reduced = TypedImage::from_buffer(self.width as u32, self.height as u32, &mut bytes).expect("they fit");
-        let PixelBox { x1, y1, .. } = self.part;
-        let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::Bilinear));
-        let options = options.crop(x1.into(), y1.into(), self.part.width().into(), self.part.height().into());
-        Resizer::new().resize_typed(&source, &mut reduced, &options).expect("the part lies inside the picture");
-        bytes
+        let (mut reduced, rows) = (Grid::filled(self.width, self.height, T::default()), self.height.div_ceil(BANDS));
+        let source_y =
+            |y: usize| f64::from(self.part.y1) + (y * self.part.height() as usize) as f64 / self.height as f64;
+        reduced.data.par_chunks_mut(rows * self.width).enumerate().for_each(|(index, band)| {
+            let (count, mut bytes) = (band.len() / self.width, vec![0; band.len() * BYTES]);
+            let (top, bottom) = (source_y(index * rows), source_y(index * rows + count));
+            let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::Bilinear));
+            let options = options.crop(self.part.x1.into(), top, self.part.width().into(), bottom - top);
+            let mut view = TypedImage::from_buffer(self.width as u32, count as u32, &mut bytes).expect("they fit");
+            Resizer::new().resize_typed(&source, &mut view, &options).expect("the part lies inside the picture");
+            band.iter_mut().zip(bytes.as_chunks().0).for_each(|(out, &pixel)| *out = convert(pixel));
+        });
+        reduced
     }
 }

@@ -4,7 +4,7 @@ use glam::{Affine2, USizeVec2, Vec2};
 
 use super::grid::{Grid, point};
 use super::ground::Cover;
-use super::mask::{Mask, Region, Run, Touch};
+use super::mask::{Mask, Region, Run};
 use super::picture::Picture;
 use super::shape::Shape;
 
@@ -15,6 +15,15 @@ pub struct Alias {
     pub pose: Affine2,
     /// The share of the visible part that it fits.
     pub fit: f32,
+}
+
+/// A larger candidate that fits over an object, but was not chosen.
+#[derive(Debug, Clone)]
+pub struct Whole {
+    pub chance: f32,
+    /// Its pixels, and those beyond the object that it fits.
+    pub inside: Region,
+    pub rest: Region,
 }
 
 /// What the search had to say for an object. One that was found by its outline alone has only `wholeness`.
@@ -32,6 +41,9 @@ pub struct Support {
     pub is_source: bool,
     /// The number of chosen copies of its prototype.
     pub copies: usize,
+    /// How likely it is that a part was wrongly denied to it, and that it is itself a part of another.
+    pub lacks_part: f32,
+    pub is_part: f32,
 }
 
 #[derive(Debug, Clone)]
@@ -48,6 +60,7 @@ pub struct Instance {
     pub support: Support,
     /// The prototypes that fit here, in rising order.
     pub aliases: Vec<Alias>,
+    pub wholes: Vec<Whole>,
     /// What shows of it beyond `shape`.
     adopted: Region,
 }
@@ -70,21 +83,16 @@ impl Instance {
         let (origin, size) = (corner.as_vec2(), (end.x - corner.x + 1, end.y - corner.y + 1));
         let mut visible = shape.mask(origin, &Grid::filled(size.0, size.1, false));
         let whole = visible.area();
-        above.into_iter().for_each(|other| other.pixels(origin, 1.0, size).paint(&mut visible, false));
+        // An outline is known only to about a pixel, and a corner that peeps out widens the box.
+        for other in above.into_iter().filter_map(|other| other.grown(-1.0)) {
+            other.pixels(origin, 1.0, size).paint(&mut visible, false);
+        }
         // Where the ground shows, a piece is torn off; unless the ground has leaked into a pale object.
         let torn = Grid::from_fn(size.0, size.1, |x, y| {
             visible[(x, y)] && picture.cover[(x + corner.x, y + corner.y)] == Cover::Ground
         });
         if 4 * torn.area() < whole {
             visible = visible.zip(&torn, |visible, torn| visible & !torn);
-        }
-        // Slivers are more often an error of the outlines than a part that shows.
-        if visible.area() * 100 < whole * 97 {
-            let solid = visible.opened(1).grown_into(&visible, 2);
-            visible = if 2 * solid.area() > visible.area() { solid } else { visible };
-            for crumb in visible.regions(true, Touch::Corners).iter().filter(|part| part.area() * 100 < whole) {
-                crumb.paint(&mut visible, false);
-            }
         }
         let visible_share = (visible.area() as f32 / shape.area).min(1.0);
         (visible_share > 0.1).then_some(Self {
@@ -95,6 +103,7 @@ impl Instance {
             evidence: 1.0,
             support: Support::default(),
             aliases: Vec::new(),
+            wholes: Vec::new(),
             adopted: Region::default(),
         })
     }
@@ -115,10 +124,10 @@ impl Instance {
             start: run.start + x,
             end: run.end + x,
         });
-        Region { runs: own.chain(self.adopted.runs.iter().copied()).collect() }
+        Region { runs: own.collect() }.joined(&self.adopted)
     }
 
     pub fn adopt(&mut self, region: &Region) {
-        self.adopted.runs.extend(&region.runs);
+        self.adopted = std::mem::take(&mut self.adopted).joined(region);
     }
 }

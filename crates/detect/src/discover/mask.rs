@@ -3,6 +3,9 @@
 //! Regions are kept as runs of pixels, because the detector labels hundreds of small masks a picture
 //! and then needs each region's pixels without another pass over the plane.
 
+use glam::{USizeVec2, Vec2};
+
+use super::bits::Bits;
 use super::grid::Grid;
 
 pub type Mask = Grid<bool>;
@@ -41,6 +44,37 @@ impl Region {
         for run in &self.runs {
             plane.row_mut(run.y)[run.start..run.end].fill(value);
         }
+    }
+
+    /// Whether it has the pixel nearest to a place. Its runs must be in order.
+    pub fn holds(&self, at: Vec2) -> bool {
+        let USizeVec2 { x, y } = (at + 0.5).as_usizevec2();
+        let after = self.runs.partition_point(|run| (run.y, run.end) <= (y, x));
+        self.runs.get(after).is_some_and(|run| run.y == y && run.start <= x)
+    }
+
+    /// The pixels of both.
+    pub fn joined(mut self, other: &Self) -> Self {
+        self.runs.extend(&other.runs);
+        self.runs.sort_by_key(|run| (run.y, run.start));
+        self.runs.dedup_by(|next, run| {
+            let touches = next.y == run.y && next.start <= run.end;
+            run.end = if touches { run.end.max(next.end) } else { run.end };
+            touches
+        });
+        self
+    }
+
+    /// The pixels that `keep` accepts.
+    pub fn filtered(&self, keep: impl Fn(usize, usize) -> bool) -> Self {
+        let mut runs: Vec<Run> = Vec::new();
+        for (x, y) in self.pixels().filter(|&(x, y)| keep(x, y)) {
+            match runs.last_mut() {
+                Some(run) if (run.y, run.end) == (y, x) => run.end += 1,
+                _ => runs.push(Run { y, start: x, end: x + 1 }),
+            }
+        }
+        Self { runs }
     }
 
     /// Its connected parts, from top to bottom.
@@ -109,12 +143,6 @@ impl Sets {
     }
 }
 
-/// The length of the stretch of `value` at the start of `row`.
-fn stretch(row: &[bool], value: bool) -> usize {
-    let whole = row.as_chunks::<8>().0.iter().take_while(|chunk| **chunk == [value; 8]).count() * 8;
-    whole + row[whole..].iter().take_while(|&&pixel| pixel == value).count()
-}
-
 impl Mask {
     pub fn area(&self) -> usize {
         self.data.iter().map(|&set| u32::from(set)).sum::<u32>() as usize
@@ -122,17 +150,7 @@ impl Mask {
 
     /// The pixels that hold `value`.
     pub fn all(&self, value: bool) -> Region {
-        let mut runs = Vec::new();
-        for y in 0..self.height {
-            let row = self.row(y);
-            let mut start = stretch(row, !value);
-            while start < self.width {
-                let end = start + stretch(&row[start..], value);
-                runs.push(Run { y, start, end });
-                start = end + stretch(&row[end..], !value);
-            }
-        }
-        Region { runs }
+        Region { runs: Bits::new(self, value).runs() }
     }
 
     /// The connected regions that hold `value`, from top to bottom.
@@ -140,31 +158,13 @@ impl Mask {
         self.all(value).connected(touch)
     }
 
-    /// Grown by `steps` pixels; the steps alternate between a square and a cross, which comes close to a disc.
+    /// Grown by about a disc of `steps` pixels.
     pub fn dilated(&self, steps: usize) -> Self {
-        self.morphed(steps, |a, b, c| a | b | c)
+        Bits::new(self, true).dilated(steps).mask(true)
     }
 
     pub fn eroded(&self, steps: usize) -> Self {
-        self.morphed(steps, |a, b, c| a & b & c)
-    }
-
-    fn morphed(&self, steps: usize, combine: impl Fn(bool, bool, bool) -> bool + Copy) -> Self {
-        let cross = |mask: &Self| {
-            let mut result = mask.clone();
-            for y in 0..mask.height {
-                let (row, out) = (mask.row(y), result.row_mut(y));
-                for ((out, &above), &below) in out.iter_mut().zip(mask.row_near(y, -1)).zip(mask.row_near(y, 1)) {
-                    *out = combine(above, *out, below);
-                }
-                for ((out, &left), &right) in out.iter_mut().skip(1).zip(row).zip(row.get(2..).unwrap_or_default()) {
-                    *out = combine(left, *out, right);
-                }
-            }
-            result
-        };
-        let step = |mask: Self, step| if step % 2 == 0 { mask.filter3(combine) } else { cross(&mask) };
-        if steps == 0 { self.clone() } else { (1..steps).fold(self.filter3(combine), step) }
+        Bits::new(self, false).dilated(steps).mask(false)
     }
 
     pub fn opened(&self, steps: usize) -> Self {
@@ -177,13 +177,7 @@ impl Mask {
 
     /// Grows by up to `steps` pixels, but only into `allowed`.
     pub fn grown_into(self, allowed: &Self, steps: usize) -> Self {
-        (0..steps).fold(self, |mask, _| {
-            let mut grown = mask.dilated(1);
-            for ((grown, &was), &allowed) in grown.data.iter_mut().zip(&mask.data).zip(&allowed.data) {
-                *grown = was | (*grown & allowed);
-            }
-            grown
-        })
+        Bits::new(&self, true).grown_into(&Bits::new(allowed, true), steps).mask(true)
     }
 
     /// Fills the enclosed holes that `should_fill` accepts.

@@ -2,6 +2,8 @@
 
 mod align;
 mod apart;
+mod assemble;
+mod bits;
 mod candidate;
 mod consensus;
 mod credibility;
@@ -143,7 +145,9 @@ fn look(image: &Pixels, mask: Option<&GrayImage>, frame: &Frame) -> Picture {
         },
         None => ground::separate(&colour),
     };
-    let (separation, layers) = rayon::join(separate, || Layer::pyramid(colour.clone(), LAYERS));
+    let smaller = || Layer::pyramid(colour.halved(), LAYERS - 1);
+    let (separation, (edge, mut layers)) = rayon::join(separate, || rayon::join(|| layer::edges(&colour), smaller));
+    layers.insert(0, Layer { colour, edge });
     Picture::new(layers, separation)
 }
 

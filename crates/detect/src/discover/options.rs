@@ -84,6 +84,11 @@ impl Options<'_> {
         matches!(self.level, Some(Level::One | Level::Two))
     }
 
+    /// The number of kinds, if it is stated or follows from the level.
+    pub(super) fn given_kinds(&self) -> Option<usize> {
+        self.kinds.map(usize::from).or(self.lie_apart().then_some(2))
+    }
+
     /// Whether the mask shows every object on its own.
     pub(super) fn is_masked(&self) -> bool {
         self.level == Some(Level::One) && self.mask.is_some()

@@ -40,7 +40,8 @@ pub struct Picture {
     pub salience: Grid<f32>,
     /// Whether even the strongest edges are soft.
     pub is_soft: bool,
-    /// For each cell, what explaining it is worth: about 1 on a plain object, more on an edge, 0 on the ground.
+    /// For each cell, what explaining it is worth: about 1 on a plain object, more on an edge, 0 on the ground. Only
+    /// the search needs it, so it is zero until [`Self::appraise`].
     pub worth: Grid<f32>,
     /// A gradient below this is noise, in grey levels a pixel.
     pub edge_floor: f32,
@@ -63,16 +64,9 @@ impl Picture {
             quantile(&mut chosen.map(|(edge, _)| edge.length()).collect::<Vec<_>>(), if on_ground { 0.5 } else { 0.2 })
         };
         // Smooth things on a rough ground show fainter edges among themselves than the ground would allow.
-        let edge_floor = (1.8 * calm(true).min(calm(false))).clamp(0.8, 5.0);
-        let worth = Grid::from_fn(cover.width.div_ceil(CELL_PX), cover.height.div_ceil(CELL_PX), |x, y| {
-            let at = (x * CELL_PX, y * CELL_PX);
-            let print = 1.5 * ramp(edge[at].length(), 2.0 * edge_floor, 2.0 * edge_floor + 10.0);
-            match cover[at] {
-                Cover::Ground => 0.0,
-                Cover::Doubtful => 0.2,
-                Cover::Thing => 0.6 + 0.4 * salience[at] + print,
-            }
-        });
+        let (ground, things) = rayon::join(|| calm(true), || calm(false));
+        let edge_floor = (1.8 * ground.min(things)).clamp(0.8, 5.0);
+        let worth = Grid::filled(cover.width.div_ceil(CELL_PX), cover.height.div_ceil(CELL_PX), 0.0);
         Self {
             layers,
             cover,
@@ -86,6 +80,21 @@ impl Picture {
             crests: OnceLock::new(),
             orientations: Default::default(),
         }
+    }
+
+    /// Works out `worth`.
+    pub fn appraise(&mut self) {
+        let floor = 2.0 * self.edge_floor;
+        self.worth = Grid::from_fn(self.worth.width, self.worth.height, |x, y| {
+            let at = (x * CELL_PX, y * CELL_PX);
+            match self.cover[at] {
+                Cover::Ground => 0.0,
+                Cover::Doubtful => 0.2,
+                Cover::Thing => {
+                    0.6 + 0.4 * self.salience[at] + 1.5 * ramp(self.full().edge[at].length(), floor, floor + 10.0)
+                }
+            }
+        });
     }
 
     pub fn full(&self) -> &Layer {
@@ -162,8 +171,13 @@ impl Picture {
 
     /// Asks a judge about a part of the picture, and notes the question if lessons are wanted.
     pub fn ask(&self, judge: &Judge, measures: &[f32], part: impl FnOnce() -> Region) -> f32 {
+        self.ask_of_pair(judge, measures, || [part(), Region::default()])
+    }
+
+    /// The same about a part and the object that it may belong to.
+    pub fn ask_of_pair(&self, judge: &Judge, measures: &[f32], parts: impl FnOnce() -> [Region; 2]) -> f32 {
         if let Some(lessons) = self.lessons.as_ref().and_then(|lessons| lessons.lock().ok()).as_mut() {
-            lessons.push(Lesson::new(judge, measures, &part()));
+            lessons.push(Lesson::new(judge, measures, &parts()));
         }
         judge.score(measures)
     }

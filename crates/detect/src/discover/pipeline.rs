@@ -14,7 +14,7 @@ use super::picture::Picture;
 use super::relief::USUAL_STRENGTH;
 use super::shape::Shape;
 use super::stages::Stages;
-use super::{Options, Variant, apart, credibility, explain, leftovers, propose};
+use super::{Options, Variant, apart, assemble, credibility, explain, leftovers, propose};
 use crate::Error;
 
 /// A typical object smaller than this needs a finer picture, in which it has the second area, in pixels.
@@ -53,7 +53,7 @@ impl Pipeline<'_> {
         let mut instances = explain::explain(picture, &outlines, self.options, stages)?;
         leftovers::add_one_offs(picture, outlines, &mut instances);
         credibility::drop_specks(picture, &mut instances);
-        let left = leftovers::adopt(picture, &mut instances);
+        let left = assemble::assemble(picture, &mut instances);
         let typical_area = credibility::typical_area(instances.iter().map(|instance| instance.shape.area));
         instances.extend(leftovers::orphans(picture, &left, typical_area));
         stages.parts("depth", picture, &instances, |index| index);
@@ -126,10 +126,11 @@ impl Pipeline<'_> {
         } else {
             0.6 * ramp(hidden / instances.len().max(1) as f32, 0.15, 0.4)
         };
+        let expected = self.options.given_kinds().filter(|_| self.options.lie_apart());
         let census = Census { kinds, repetition };
         match self.options.variant {
             Variant::Histogram => Ok(group::by_histogram(self.picture, instances, census)),
-            _ => group::group(self.picture, instances, census, &self.options.cancel),
+            _ => group::group(self.picture, instances, census, expected, &self.options.cancel),
         }
     }
 
@@ -157,7 +158,7 @@ impl Pipeline<'_> {
 
     /// Holds the kinds to their number, if it is given. That comes last, so that junk does not take one of them.
     fn conclude(&self, instances: Vec<Instance>, members: Vec<Membership>) -> Result<Outcome, Error> {
-        let given = self.options.kinds.map(usize::from).or(self.options.lie_apart().then_some(2));
+        let given = self.options.given_kinds();
         let found = members.iter().map(|member| member.kind).collect::<BTreeSet<_>>().len();
         let members = if given.is_some_and(|kinds| kinds != found) { self.group(&instances, given)? } else { members };
         Ok(Outcome::Found(instances, members))

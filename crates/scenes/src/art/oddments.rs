@@ -18,11 +18,12 @@ pub(super) fn oddments(order: Order, dice: &mut Dice) -> Vec<Artwork> {
             let family = dice.pick(&[Card, Coin, Cutout, Flag, Flag, Plain, Plain, Thin, Tile, Capsule, Letter, Part]);
             return draw(family, Order { kinds: 1, ..order }, dice).remove(0);
         }
-        let (outline, length_px): (fn(&mut Brush), f32) = match dice.count(0..=11) {
+        let (outline, length_px): (fn(&mut Brush), f32) = match dice.count(0..=14) {
             0..=3 => (creature, dice.between(110.0, 190.0)),
             4..=5 => (implement, dice.between(180.0, 320.0)),
             6..=8 => (slab, dice.between(80.0, 220.0)),
             9..=10 => (packet, dice.between(130.0, 240.0)),
+            12..=14 => (wader, dice.between(170.0, 300.0)),
             _ => (sign, dice.between(100.0, 170.0)),
         };
         let mut brush = Brush::new(length_px * order.zoom, dice.fork());
@@ -180,6 +181,27 @@ fn creature(brush: &mut Brush) {
             brush.canvas.stroke(&Shape::line(&[(0.0, 0.0), (reach, 0.0)]).turned(turn), 0.4 * size, color);
             brush.part(&lump);
         }
+    }
+}
+
+/// A small body with long, thin parts, as a wading bird, a mouse, a shovel or a guitar has.
+fn wader(brush: &mut Brush) {
+    let (size, x) = (brush.dice.between(0.3, 0.5), brush.dice.between(-0.55, -0.2));
+    for index in 0..brush.dice.pick(&[1, 1, 1, 2, 3]) {
+        let (length, lean) = if index == 0 { (0.85 - x, 0.0) } else { (brush.dice.between(0.5, 0.8), 180.0) };
+        let (bend, turn) = (brush.dice.pick(&[0.0, 0.0, 0.15, 0.4]), brush.dice.spread(lean));
+        let (width, color) = (brush.dice.between(0.13, 0.36).powi(2), brush.color());
+        let limb = Shape::curve((0.0, 0.0), (0.6 * length, bend), (length, 0.0));
+        brush.canvas.stroke(&limb.turned(turn).at(x, 0.0), width, color);
+        if brush.dice.chance(0.6) {
+            let size = brush.dice.between(0.07, 0.17);
+            let end = brush.any_shape(size);
+            brush.part(&end.at(length, 0.0).turned(turn).at(x, 0.0));
+        }
+    }
+    for _ in 0..brush.dice.count(1..=2) {
+        let body = brush.any_shape(size);
+        brush.part(&body.at(x, 0.0));
     }
 }
 

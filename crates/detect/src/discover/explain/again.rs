@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::Explanation;
 use crate::Error;
+use crate::discover::depth::copy_counts;
 use crate::discover::locate::Search;
 use crate::discover::shape::Shape;
 use crate::discover::trial::Trial;
@@ -44,9 +45,11 @@ impl Explanation<'_> {
     fn trusted(&self) -> Vec<&Trial> {
         let good = self.chosen().filter(|copy| copy.merit > 0.7 && copy.quality() > 0.5);
         let mut trusted = Vec::from_iter(BTreeSet::from_iter(good.map(|copy| copy.prototype)));
-        let copies = |index: usize| self.chosen().filter(|copy| copy.prototype == index).count() as f32;
+        let counts = copy_counts(self.chosen());
         // Positive floats sort as their bits do.
-        trusted.sort_by_cached_key(|&index| Reverse((self.trials[index].chance * copies(index).sqrt()).to_bits()));
+        trusted.sort_by_cached_key(|&index| {
+            Reverse((self.trials[index].chance * (counts[&index] as f32).sqrt()).to_bits())
+        });
         trusted.into_iter().take(self.scaled(SEARCHES)).map(|index| &self.trials[index]).collect()
     }
 }

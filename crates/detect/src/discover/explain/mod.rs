@@ -123,13 +123,11 @@ impl Explanation<'_> {
 
     /// For each prototype, what each copy pays towards it, as a share of its potential. Its chosen copies share one fee.
     fn fees(&self) -> Vec<f32> {
-        let mut copies = vec![0.0f32; self.trials.len()];
-        self.chosen().for_each(|copy| copies[copy.prototype] += 1.0);
-        copies
-            .iter()
-            .zip(&self.trials)
-            .map(|(copies, trial)| FEE * (1.0 - 0.5 * trial.chance) / copies.max(1.0))
-            .collect()
+        let counts = depth::copy_counts(self.chosen());
+        let fee = |(index, trial): (usize, &Trial)| {
+            FEE * (1.0 - 0.5 * trial.chance) / *counts.get(&index).unwrap_or(&1) as f32
+        };
+        self.trials.iter().enumerate().map(fee).collect()
     }
 
     fn select(&self, fees: &[f32]) -> Selection<'_> {

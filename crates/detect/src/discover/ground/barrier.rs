@@ -40,16 +40,18 @@ pub fn find(colour: &Grid<Vec3A>) -> (Mask, f32) {
     let samples = || strength.data.iter().zip(&sharpness.data).step_by(13);
     let strong = quantile(&mut samples().map(|(&strength, _)| strength).collect::<Vec<_>>(), 0.985);
     let sharpest = median(samples().filter(|&(&strength, _)| strength >= strong).map(|(_, &sharpness)| sharpness));
-    let mut step = strength.zip(&sharpness, |strength, sharpness| {
-        let needed = MIN_SHARPNESS * sharpest * (1.0 - 0.6 * ramp(strength, 0.25 * strong, 0.6 * strong));
-        if sharpness > needed { strength * (sharpness / sharpest).clamp(0.5, 1.0) } else { 0.0 }
-    });
+    let mut step = sharpness;
+    step.data.par_chunks_mut(colour.width).zip(strength.data.par_chunks(colour.width)).for_each(
+        |(steps, strengths)| {
+            dispatch!(level, simd => keep_steps(simd, steps, strengths, strong, sharpest));
+        },
+    );
     let noise = local_noise(&strength, &step);
-    for y in 0..step.height {
-        for (block, noise) in step.row_mut(y).chunks_mut(BLOCK_PX).zip(noise.row(y / BLOCK_PX)) {
+    step.data.par_chunks_mut(colour.width).enumerate().for_each(|(y, row)| {
+        for (block, noise) in row.chunks_mut(BLOCK_PX).zip(noise.row(y / BLOCK_PX)) {
             block.iter_mut().for_each(|step| *step /= noise);
         }
-    }
+    });
     let mut barrier = step.map(|step| step > WEAK_AND_STRONG.0);
     for edge in barrier.regions(true, Touch::Corners) {
         if edge.pixels().filter(|&at| step[at] > WEAK_AND_STRONG.1).take(MIN_PIXELS).count() < MIN_PIXELS {
@@ -57,6 +59,15 @@ pub fn find(colour: &Grid<Vec3A>) -> (Mask, f32) {
         }
     }
     (barrier, sharpest)
+}
+
+/// Turns the sharpnesses into the strengths of the edges that are sharp enough.
+#[simd]
+fn keep_steps<S: Simd>(_: S, sharpnesses: &mut [f32], strengths: &[f32], strong: f32, sharpest: f32) {
+    for (sharpness, &strength) in sharpnesses.iter_mut().zip(strengths) {
+        let needed = MIN_SHARPNESS * sharpest * (1.0 - 0.6 * ramp(strength, 0.25 * strong, 0.6 * strong));
+        *sharpness = if *sharpness > needed { strength * (*sharpness / sharpest).clamp(0.5, 1.0) } else { 0.0 };
+    }
 }
 
 /// The inverse covariance of the colour gradient, edges left out.
@@ -135,12 +146,12 @@ fn local_noise(strength: &Grid<f32>, step: &Grid<f32>) -> Grid<f32> {
     let (mut values, mut peaks) = (Vec::new(), Vec::new());
     let blocks = Grid::from_fn(strength.width.div_ceil(BLOCK_PX), strength.height.div_ceil(BLOCK_PX), |column, row| {
         values.clear();
-        let mut peak = 0.0f32;
+        let mut highest = [0.0f32; BLOCK_PX];
         for y in (row * BLOCK_PX..strength.height).take(BLOCK_PX).step_by(3) {
             values.extend(strength.row(y)[column * BLOCK_PX..].iter().take(BLOCK_PX).step_by(3));
-            peak = step.row(y)[column * BLOCK_PX..].iter().take(BLOCK_PX).fold(peak, |peak, &step| peak.max(step));
+            highest.iter_mut().zip(&step.row(y)[column * BLOCK_PX..]).for_each(|(peak, &step)| *peak = peak.max(step));
         }
-        peaks.push(peak);
+        peaks.push(highest.into_iter().fold(0.0, f32::max));
         quantile(&mut values, 0.5)
     });
     // Compression leaves most of a smooth ground flat and the rest in steps, which only the peaks show.

@@ -7,7 +7,7 @@ mod barrier;
 mod model;
 mod seams;
 
-use glam::Vec3A;
+use glam::{Vec3, Vec3A};
 
 use super::grid::{Grid, median, point, ramp};
 use super::mask::{Mask, Region, Touch};
@@ -45,6 +45,41 @@ pub struct Separation {
     pub model: Option<Model>,
 }
 
+/// What a pixel's colour says, as flags, and its salience in 255ths. Two bytes keep the passes over a picture quick.
+#[derive(Clone, Copy, Default)]
+struct Reading(u16);
+
+impl Reading {
+    /// Like the ground as it is lit; like it in any shadow; like it in a soft shadow.
+    const LIT: u16 = 1 << 8;
+    const SHADED: u16 = 1 << 9;
+    const FAINT: u16 = 1 << 10;
+    /// Unlike the ground and its shadows; far from it besides.
+    const OTHER: u16 = 1 << 11;
+    const STRONG: u16 = 1 << 12;
+
+    #[inline]
+    fn new(Vec3 { x: lit, y: shaded, z: light }: Vec3) -> Self {
+        let salience = ramp(shaded, 1.5, UNLIKE).max(ramp(light, SOFT_SHADOW, 0.4));
+        let flags = [
+            (Self::LIT, lit < ALIKE),
+            (Self::SHADED, shaded < ALIKE),
+            (Self::FAINT, (shaded < ALIKE) & (light > SOFT_SHADOW)),
+            (Self::OTHER, shaded > UNLIKE),
+            (Self::STRONG, (shaded > UNLIKE) & (lit > 3.0 * UNLIKE)),
+        ];
+        Self(flags.into_iter().fold((255.0 * salience) as u16, |all, (flag, holds)| all | (flag * u16::from(holds))))
+    }
+
+    fn is(self, flag: u16) -> bool {
+        self.0 & flag != 0
+    }
+
+    fn salience(self) -> f32 {
+        f32::from(self.0 as u8) * (1.0 / 255.0)
+    }
+}
+
 pub fn separate(colour: &Grid<Vec3A>) -> Separation {
     let (barrier, sharpest) = barrier::find(colour);
     let free = barrier.map(|blocked| !blocked);
@@ -78,24 +113,26 @@ pub fn separate(colour: &Grid<Vec3A>) -> Separation {
     if has_grown {
         model = fit(&sure);
     }
-    let distances = model.all_distances(colour);
-    let is_alike =
-        |space: &Region| median(space.pixels().step_by(1 + space.area() / 200).map(|at| distances[at].x)) < ALIKE;
-    let (sure, enclosed) = flood(&free, sure);
+    let (readings, (sure, enclosed)) = rayon::join(|| model.read_all(colour, Reading::new), || flood(&free, sure));
+    let read = |flag: u16| readings.map(|reading| reading.is(flag));
+    let is_alike = |space: &Region| {
+        let votes = space.pixels().step_by(1 + space.area() / 200).map(|at| readings[at].is(Reading::LIT));
+        votes.map(|is_lit| if is_lit { 1 } else { -1 }).sum::<i32>() > 0
+    };
     let (mut doubtful, mut held) = (colour.same_size(false), colour.same_size(false));
     for space in enclosed.regions(true, Touch::Sides) {
         space.paint(&mut doubtful, is_alike(&space));
         space.paint(&mut held, space.area() >= MIN_SPACE_PX);
     }
 
-    let leaked = distances.map(|distance| distance.y > UNLIKE).opened(2);
+    let leaked = read(Reading::OTHER).opened(2);
     let sure = sure.zip(&leaked, |sure, leaked| sure & !leaked);
     let open = free.zip(&leaked, |free, leaked| free & !leaked);
     let ground = sure.grown_into(&open, GAP_PX);
-    let ground = ground.grown_into(&free.zip(&distances, |free, distance| free & (distance.y < ALIKE)), 2);
+    let ground = ground.grown_into(&free.zip(&readings, |free, reading| free & reading.is(Reading::SHADED)), 2);
     // Compression rings round a strong outline, which fences off pockets of ground there.
-    let faint = distances.map(|distance| distance.y < ALIKE && distance.z > SOFT_SHADOW);
-    let near_strong = distances.map(|distance| distance.x > 3.0 * UNLIKE && distance.y > UNLIKE).dilated(RINGING_PX);
+    let faint = read(Reading::FAINT);
+    let near_strong = read(Reading::STRONG).dilated(RINGING_PX);
     let pockets = faint
         .zip(&near_strong, |faint, near| faint & near)
         .zip(&held.dilated(GAP_PX + 2), |pocket, held| pocket & !held);
@@ -111,7 +148,7 @@ pub fn separate(colour: &Grid<Vec3A>) -> Separation {
         (true, true) => Cover::Doubtful,
         (true, false) => Cover::Thing,
     });
-    let salience = distances.map(|distance| ramp(distance.y, 1.5, UNLIKE).max(ramp(distance.z, SOFT_SHADOW, 0.4)));
+    let salience = readings.map(Reading::salience);
     Separation { cover, salience, is_soft: sharpest < 0.31, model: Some(model) }
 }
 

@@ -71,34 +71,39 @@ impl Model {
     /// How many standard deviations `colour` lies from the ground at `place`: as lit, and allowing for a shadow.
     /// The third value is the share of the light that this shadow would leave.
     pub fn distances(&self, colour: Vec3A, place: Vec2) -> Vec3 {
-        self.distances_from(colour, self.at(place))
+        self.distances_from(colour, self.at(place)).unwrap_or(Vec3::Z)
     }
 
-    /// The distances of every pixel.
-    pub fn all_distances(&self, colour: &Grid<Vec3A>) -> Grid<Vec3> {
-        let mut distances = colour.same_size(Vec3::ZERO);
-        distances.data.par_chunks_mut(colour.width).enumerate().for_each(|(y, row)| {
+    /// What `read` makes of the distances of every pixel.
+    pub fn read_all<T: Copy + Default + Send + Sync>(
+        &self,
+        colour: &Grid<Vec3A>,
+        read: impl Fn(Vec3) -> T + Sync,
+    ) -> Grid<T> {
+        let (mut readings, on_ground) = (colour.same_size(T::default()), read(Vec3::Z));
+        readings.data.par_chunks_mut(colour.width).enumerate().for_each(|(y, row)| {
             // The surface hardly changes within so few pixels.
-            for (index, (distances, colours)) in row.chunks_mut(8).zip(colour.row(y).chunks(8)).enumerate() {
+            for (index, (readings, colours)) in row.chunks_mut(8).zip(colour.row(y).chunks(8)).enumerate() {
                 let ground = self.at(point(8 * index + 4, y));
-                distances.iter_mut().zip(colours).for_each(|(out, &colour)| *out = self.distances_from(colour, ground));
+                for (out, &colour) in readings.iter_mut().zip(colours) {
+                    *out = self.distances_from(colour, ground).map_or(on_ground, &read);
+                }
             }
         });
-        distances
+        readings
     }
 
+    /// `None` for a colour that is plainly the ground's.
     #[inline(always)]
-    fn distances_from(&self, colour: Vec3A, ground: Vec3A) -> Vec3 {
-        let lit = (colour - ground).dot(self.precision * (colour - ground)).max(0.0).sqrt();
-        if lit < 1.5 {
-            return Vec3::new(lit, lit, 1.0);
-        }
+    fn distances_from(&self, colour: Vec3A, ground: Vec3A) -> Option<Vec3> {
+        let squared = (colour - ground).dot(self.precision * (colour - ground));
+        let lit = (squared >= 1.5 * 1.5).then(|| squared.sqrt())?;
         let gain = (colour.dot(ground) / ground.length_squared().max(1.0)).clamp(DEEPEST_SHADOW, 1.0);
         let shaded = colour - ground * gain;
         // Light that reaches a shadow has bounced, so its hue is looser the deeper the shadow is.
         let bounced = shaded.length() / (0.5 + 9.0 * (1.0 - gain));
         let deviations = |difference: Vec3A| difference.dot(self.precision * difference).max(0.0).sqrt();
-        Vec3::new(lit, (deviations(shaded) / gain).min(bounced).min(lit), gain)
+        Some(Vec3::new(lit, (deviations(shaded) / gain).min(bounced).min(lit), gain))
     }
 }
 

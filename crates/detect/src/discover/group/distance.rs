@@ -55,7 +55,7 @@ struct Usual {
 }
 
 /// The distance in all that shows from afar, at tolerances that suit any picture.
-fn coarse(comparison: &Comparison) -> f32 {
+pub fn coarse(comparison: &Comparison) -> f32 {
     length([comparison.growth / 0.25, comparison.outline / 0.7, comparison.hue / 0.2, comparison.lightness / 0.9])
 }
 

@@ -4,6 +4,7 @@ mod cluster;
 mod compare;
 mod distance;
 mod histogram;
+mod obvious;
 mod portrait;
 
 use rayon::prelude::*;
@@ -47,13 +48,18 @@ struct Follower {
     relative: Membership,
 }
 
+/// `expected` is a number of kinds that is taken only if the objects plainly bear it out.
 pub fn group(
     picture: &Picture,
     instances: &[Instance],
     census: Census,
+    expected: Option<usize>,
     cancel: &Cancel,
 ) -> Result<Vec<Membership>, Error> {
     let portraits: Vec<Portrait> = instances.par_iter().map(|instance| Portrait::new(picture, instance)).collect();
+    if let Some(members) = expected.and_then(|kinds| obvious::by_leaders(picture, &portraits, kinds)) {
+        return Ok(members);
+    }
     let mut followers: Vec<Option<Follower>> = vec![None; instances.len()];
     let (mut seated, mut strangers) = (Vec::new(), (0..instances.len()).collect());
     let mut seats = Vec::new();

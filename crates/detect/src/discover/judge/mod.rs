@@ -3,6 +3,7 @@
 //! A change to the measures, or to their order, needs new weights.
 
 pub mod copy;
+pub mod joint;
 pub mod object;
 pub mod survey;
 pub mod testimony;
@@ -22,6 +23,8 @@ pub static PROPOSALS: LazyLock<Judge> = LazyLock::new(|| Judge::new("proposals",
 pub static PROTOTYPES: LazyLock<Judge> = LazyLock::new(|| Judge::new("prototypes", include_bytes!("prototypes.bin")));
 /// How likely a copy is to lie on a whole object.
 pub static COPIES: LazyLock<Judge> = LazyLock::new(|| Judge::new("copies", include_bytes!("copies.bin")));
+/// How likely a piece is to belong to an object.
+pub static JOINTS: LazyLock<Judge> = LazyLock::new(|| Judge::new("joints", include_bytes!("joints.bin")));
 /// How likely the box of a found object is to be right.
 pub static OBJECTS: LazyLock<Judge> = LazyLock::new(|| Judge::new("objects", include_bytes!("objects.bin")));
 
@@ -59,19 +62,23 @@ pub struct Lesson {
     pub places: Vec<[f32; 2]>,
     pub corners: [[f32; 2]; 2],
     pub area: f32,
+    /// An even sample of the object that the part may belong to, if that was the question.
+    pub host: Vec<[f32; 2]>,
 }
 
 impl Lesson {
-    pub(super) fn new(judge: &Judge, measures: &[f32], part: &Region) -> Self {
-        let places = part.pixels().step_by((part.area() / 300) | 1).map(|(x, y)| point(x, y).into()).collect();
+    pub(super) fn new(judge: &Judge, measures: &[f32], [part, host]: &[Region; 2]) -> Self {
+        let [places, host] = [part, host]
+            .map(|part| part.pixels().step_by((part.area() / 300) | 1).map(|(x, y)| point(x, y).into()).collect());
         let [x1, y1, x2, y2] = part.bounds();
         let corners = [point(x1, y1).into(), point(x2, y2).into()];
-        Self { judge: judge.name, measures: measures.to_vec(), places, corners, area: part.area() as f32 }
+        Self { judge: judge.name, measures: measures.to_vec(), places, host, corners, area: part.area() as f32 }
     }
 
     /// The same in the caller's pixels.
     pub(super) fn in_source(mut self, frame: Frame) -> Self {
-        self.places.iter_mut().chain(&mut self.corners).for_each(|at| *at = frame.to_source((*at).into()).into());
+        let all = self.places.iter_mut().chain(&mut self.host).chain(&mut self.corners);
+        all.for_each(|at| *at = frame.to_source((*at).into()).into());
         Self { area: self.area * frame.reduction().element_product(), ..self }
     }
 }

@@ -82,6 +82,8 @@ pub fn measures(picture: &Picture, instances: &[Instance], members: &[Membership
             length(loose),
             crossing.x.sqrt(),
             crossing.y.sqrt(),
+            support.lacks_part.sqrt(),
+            support.is_part.sqrt(),
         ]
     };
     instances.par_iter().enumerate().map(measure).collect()

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::{MIN_AREA_PX, snap};
 use crate::discover::grid::{Grid, point};
 use crate::discover::ground::Cover;
-use crate::discover::mask::{Mask, Region, Run, Touch};
+use crate::discover::mask::{Mask, Region, Touch};
 use crate::discover::picture::Picture;
 use crate::discover::relief::STRENGTHS;
 use crate::discover::shape::{Shape, region_solidity};
@@ -149,24 +149,10 @@ impl Cutter<'_> {
         let mut limit = eroded_px;
         while limit < 0.8 * deepest {
             limit += (0.25 * limit).max(1.0);
-            let parts = self.deeper(piece, limit).connected(Touch::Sides);
+            let parts = piece.filtered(|x, y| self.depth[(x, y)] > limit).connected(Touch::Sides);
             if parts.iter().filter(|part| part.area() >= 4).count() > 1 || limit > 2.0 * eroded_px + 2.0 {
                 return parts.iter().for_each(|part| self.cut(part, limit));
             }
         }
-    }
-
-    fn deeper(&self, piece: &Region, limit: f32) -> Region {
-        let mut runs = Vec::new();
-        for run in &piece.runs {
-            let mut start = run.start;
-            for stretch in self.depth.row(run.y)[run.start..run.end].chunk_by(|a, b| (*a > limit) == (*b > limit)) {
-                if stretch[0] > limit {
-                    runs.push(Run { y: run.y, start, end: start + stretch.len() });
-                }
-                start += stretch.len();
-            }
-        }
-        Region { runs }
     }
 }

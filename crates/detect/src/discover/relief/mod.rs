@@ -59,6 +59,7 @@ impl Picture {
         let relief = Some(Relief { segments, cues, typical_area, orientations: Default::default() });
         let mut picture = Self::new(layers, Separation { cover, salience, is_soft, model: Some(model) });
         (picture.relief, picture.lessons) = (relief, lessons);
+        picture.appraise();
         picture
     }
 
