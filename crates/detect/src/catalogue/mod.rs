@@ -3,10 +3,12 @@
 //! Each kind keeps a few [`portrait`]s. The kinds of the next picture are compared with those, never with the earlier
 //! pictures, so the cost grows with pictures times kinds.
 
+mod align;
 mod bare;
 mod compare;
+mod outline;
+mod polar;
 mod portrait;
-mod upright;
 
 use glam::Vec3;
 use image::{RgbImage, RgbaImage};
@@ -14,20 +16,22 @@ use rayon::prelude::*;
 
 use self::bare::{bare, ground_colour};
 use self::compare::{distance, variation};
+use self::outline::upright;
 use self::portrait::Portrait;
-use self::upright::upright;
 use crate::{Detection, Object};
 
 /// A sighting shows this many copies, since one may be dirty or catch the light.
 const COPIES: usize = 3;
 /// Two copies of one picture that differ more than this do not vouch for each other.
-const MOST_VARIATION: f32 = 0.8;
+const MOST_VARIATION: f32 = 0.5;
 /// A copy that is this much less visible than the best is no use as a portrait.
 const HIDDEN_SHARE: f64 = 0.1;
 /// A kind adds the best copy of each later sighting to its portraits, up to this many.
 const MOST_PORTRAITS: usize = 6;
 /// Two kinds of one picture are merged only below this distance, and this logarithm of the ratio of their sizes.
 const SHARED: (f32, f32) = (0.9, 0.25);
+/// If both have several copies, their difference recurs in one light, and they must be this near to each other too.
+const SHARED_BY_SEVERAL: f32 = 0.7;
 /// Size only settles which of several likely kinds is meant, since the camera's distance is a guess.
 const SIZE_WEIGHT: f32 = 0.8;
 const MOST_SIZE_GAP: f32 = 0.3;
@@ -66,6 +70,12 @@ impl Sighting {
 
     fn log_size(&self) -> f32 {
         self.portraits.first().map_or(0.0, Portrait::log_size)
+    }
+
+    /// Whether two kinds of one picture may be one that the detector has split.
+    fn may_be_one_with(&self, other: &Self) -> bool {
+        (self.log_size() - other.log_size()).abs() < SHARED.1
+            && (self.count.min(other.count) < 2 || distance(&self.portraits, &other.portraits) < SHARED_BY_SEVERAL)
     }
 
     /// The kinds of a detection, indexed by its labels.
@@ -150,8 +160,7 @@ impl Catalogue {
             matches.extend(self.matches(sighting, known));
             let may_share = |&&(label, distance): &&(usize, f32)| {
                 let mut holders = sightings.iter().zip(&labels).filter(|holder| *holder.1 == Some(label));
-                holders
-                    .all(|(other, _)| distance < SHARED.0 && (other.log_size() - sighting.log_size()).abs() < SHARED.1)
+                holders.all(|(other, _)| distance < SHARED.0 && other.may_be_one_with(sighting))
             };
             let cost = |&(label, distance): &(usize, f32)| {
                 let size_gap = (log_size - self.entries[label].log_size).abs().min(MOST_SIZE_GAP);

@@ -3,11 +3,11 @@
 //! The mask's second moments give a frame in which the object is equally wide in all directions. Two views of one flat
 //! object then differ only by a turn, whatever the camera's distance and tilt.
 
-use std::f32::consts::TAU;
-
 use glam::{Mat2, Vec2, Vec3, Vec4, Vec4Swizzles};
 use image::RgbaImage;
 
+use super::outline::corners;
+use super::polar::Polar;
 use crate::discover::grid::{Grid, point, ramp};
 
 /// The width and the height of a portrait.
@@ -15,16 +15,16 @@ pub const SIDE_PX: usize = 48;
 pub const MIDDLE: Vec2 = Vec2::splat((SIDE_PX - 1) as f32 / 2.0);
 /// One standard deviation of the mask. A disc's radius is two, and a square's corners lie at 2.45.
 const DEVIATION_PX: f32 = 8.8;
-/// The polar samples that find the turn.
-pub const SPOKES: usize = 48;
-pub const RINGS: usize = 9;
-const RING_PITCH_PX: f32 = 2.3;
 /// A pattern with less contrast than this share of the brightness fades out: it is noise or uneven light.
 const FAINT_CONTRAST: f32 = 0.05;
 /// On a vivid colour any gleam has much contrast, so the limit rises by this times the tint's fourth power.
 const GLEAM_CONTRAST: f32 = 20.0;
 /// Added to a colour's brightness, so that the noise of a black object has no hue.
 const DARK: f32 = 40.0;
+/// The middle of the print is sought within this, so that the shaded side of a thick object hardly pulls at it.
+const PRINT_REACH_PX: f32 = 16.0;
+/// A pattern that adds up to less than this is too faint to have a middle of its own.
+const FAINT_PRINT: f32 = 100.0;
 
 #[derive(Debug, Clone)]
 pub struct Portrait {
@@ -33,8 +33,10 @@ pub struct Portrait {
     pub soft: Grid<Vec4>,
     /// 1 where nothing of the outline or the ground is mixed in.
     pub interior: Grid<f32>,
-    /// `soft` on each spoke, from the inside out.
-    pub spokes: Vec<[Vec4; RINGS]>,
+    /// `soft` round the middle of the mask, and round the middle of the print.
+    pub polars: [Polar; 2],
+    /// How much the outline is a pentagon, hexagon, heptagon and octagon.
+    pub corners: Vec4,
     /// The interior's mean colour without its brightness. Grey is zero, and a pure primary is about 0.7 long.
     pub tint: Vec3,
     pub log_brightness: f32,
@@ -71,12 +73,9 @@ impl Portrait {
         let unit = level * spread_squared.sqrt();
         let sharp = pixels.zip(&interior, |pixel, weight| ((pixel.xyz() - colour) / unit * weight).extend(pixel.w));
         let soft = sharp.blurred();
-        let spoke = |index: usize| {
-            let step = Vec2::from_angle(index as f32 * TAU / SPOKES as f32) * RING_PITCH_PX;
-            std::array::from_fn(|ring| soft.sample(MIDDLE + step * (ring + 1) as f32))
-        };
         Some(Self {
-            spokes: (0..SPOKES).map(spoke).collect(),
+            polars: [Vec2::ZERO, middle_of_print(&soft)].map(|centre| Polar::new(&soft, centre)),
+            corners: corners(cutout, frame),
             sharp,
             soft,
             interior,
@@ -100,6 +99,19 @@ pub fn stretches(map: Mat2) -> [f32; 2] {
     let [xx, xy, yx, yy] = map.to_cols_array();
     let (turning, shearing) = ((xx + yy).hypot(xy - yx), (xx - yy).hypot(xy + yx));
     [(turning + shearing) / 2.0, (turning - shearing) / 2.0]
+}
+
+/// Where the pattern gathers, counted from [`MIDDLE`]. A mask that takes in a tile's side moves, but the print does not.
+fn middle_of_print(soft: &Grid<Vec4>) -> Vec2 {
+    (0..3).fold(Vec2::ZERO, |middle, _| {
+        let weighted = |(x, y, value): (usize, usize, Vec4)| {
+            let at = point(x, y) - MIDDLE;
+            let nearness = (1.0 - at.distance_squared(middle) / PRINT_REACH_PX.powi(2)).max(0.0);
+            at.extend(1.0) * nearness * value.xyz().length_squared()
+        };
+        let sum: Vec3 = soft.pixels().map(weighted).sum();
+        sum.truncate() / (sum.z + FAINT_PRINT)
+    })
 }
 
 /// The mask's centroid, and the square root of its covariance for one pixel of the portrait.

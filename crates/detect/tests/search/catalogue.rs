@@ -91,3 +91,46 @@ fn look_alikes_from_different_pictures_stay_apart() {
     let mut catalogue = Catalogue::default();
     assert_eq!(kinds.map(|kind| catalogue.add(&[kind])[0]), [0, 1, 2, 3, 4, 5]);
 }
+
+#[test]
+fn a_nut_is_not_a_washer() {
+    let washer: Shape = |x, y| (19.0..40.0).contains(&x.hypot(y));
+    let nut: Shape = |x, y| x.hypot(y) > 19.0 && y.abs().max(0.866 * x.abs() + 0.5 * y.abs()) < 38.0;
+    let mut catalogue = Catalogue::default();
+    let pictures = [(washer, 0.0, 1.0), (nut, 10.0, 1.1), (washer, 0.0, 0.8), (nut, 47.0, 0.85)];
+    let labels = pictures.map(|(shape, angle, scale)| catalogue.add(&[sighting(shape, INK, angle, scale)])[0]);
+    assert_eq!(labels, [0, 1, 0, 1]);
+}
+
+#[test]
+fn a_vivid_colour_keeps_its_label_where_strong_light_shifts_its_hue() {
+    let mut catalogue = Catalogue::default();
+    let colours = [[0, 70, 160], [0, 190, 255], [0, 150, 90]];
+    assert_eq!(colours.map(|colour| catalogue.add(&[sighting(disc, colour, 0.0, 1.0)])[0]), [0, 0, 1]);
+}
+
+/// Two white tiles that lie differently, and whose masks take in `side_px` of their shaded sides.
+fn tiles(letter: Shape, angle: f64, side_px: u32) -> Sighting {
+    let tile = |angle: f64| {
+        let print = part(letter, 50.0, 50.0, angle);
+        RgbaImage::from_fn(100 + side_px, 100 + side_px, |x, y| {
+            let grey = if x.max(y) < 100 { (230.0 - 210.0 * print.coverage(x, y)) as u8 } else { 190 };
+            Rgba([grey, grey, grey, 255])
+        })
+    };
+    Sighting::new(vec![tile(angle), tile(angle + 90.0)], 2)
+}
+
+#[test]
+fn a_tile_keeps_its_label_when_its_mask_takes_in_its_sides() {
+    fn p(x: f64, y: f64) -> bool {
+        (x + 14.0).abs() < 4.0 && y.abs() < 26.0 || x > -14.0 && (8.0..16.0).contains(&(x.max(0.0).hypot(y + 10.0)))
+    }
+    let r: Shape = |x, y| p(x, y) || (4.0..26.0).contains(&y) && (x - y / 2.0).abs() < 4.0;
+    let umlaut: Shape = |x, y| (14.0..21.0).contains(&x.hypot(y - 4.0)) || (x.abs() - 8.0).hypot(y + 27.0) < 4.5;
+    let mut catalogue = Catalogue::default();
+    for (angle, side_px) in [(0.0, 0), (90.0, 12), (180.0, 20), (270.0, 16)] {
+        let labels = catalogue.add(&[p, r, umlaut].map(|letter| tiles(letter, angle, side_px)));
+        assert_eq!(labels, [0, 1, 2], "sides of {side_px} px");
+    }
+}
