@@ -12,7 +12,7 @@ use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
 use crate::listing::{CAMERA_RAW, has_extension};
-use crate::palette::PaletteTiff;
+use crate::tiffs::RareTiff;
 use crate::{Error, Problem, depth};
 
 /// The most pixels that a picture may have.
@@ -38,7 +38,7 @@ struct Opened {
 enum Pending {
     /// `image` paints the rest of a cut JPEG grey, so its decoder is called directly.
     Jpeg(Box<JpegDecoder<Box<dyn Source>>>),
-    Palette(PaletteTiff, Box<dyn Source>),
+    RareTiff(RareTiff, Box<dyn Source>),
     Other(Box<dyn ImageDecoder>),
 }
 
@@ -127,10 +127,10 @@ fn open_jpeg(source: Box<dyn Source>) -> Result<Opened, Problem> {
 }
 
 fn open_tiff(mut source: Box<dyn Source>) -> Result<Opened, Problem> {
-    let header = PaletteTiff::read_header(&mut source);
+    let header = RareTiff::read_header(&mut source)?;
     source.rewind()?;
     let Some(tiff) = header else { return open_other(source, ImageFormat::Tiff) };
-    Ok(Opened { size: tiff.size, orientation: tiff.orientation, pixels: Pending::Palette(tiff, source) })
+    Ok(Opened { size: tiff.size, orientation: tiff.orientation, pixels: Pending::RareTiff(tiff, source) })
 }
 
 fn open_other(source: Box<dyn Source>, format: ImageFormat) -> Result<Opened, Problem> {
@@ -152,11 +152,11 @@ fn read_pixels(Opened { pixels, size: (width, height), orientation }: Opened) ->
             check_memory(rgb_bytes + coefficients)?;
             RgbImage::from_raw(width, height, decoder.decode()?).ok_or(Problem::Truncated)?.into()
         }
-        Pending::Palette(tiff, mut source) => {
+        Pending::RareTiff(tiff, mut source) => {
             let mut file = Vec::new();
             source.read_to_end(&mut file)?;
-            check_memory(2 * rgb_bytes)?;
-            tiff.decode(file)?.into()
+            check_memory(tiff.bytes_a_pixel() * u64::from(width) * u64::from(height))?;
+            tiff.decode(file)?
         }
         Pending::Other(decoder) => {
             check_memory(2 * decoder.total_bytes().max(rgb_bytes))?;

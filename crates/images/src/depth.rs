@@ -5,6 +5,11 @@
 
 use image::{DynamicImage, ImageBuffer, Luma, LumaA, Pixel, Rgb, Rgba};
 
+/// Measurements mark a missing value with NaN, or with a number beyond this.
+const NO_DATA: f64 = 1e30;
+/// Floating-point white is 1, unless the brightest sample is above that or below this.
+const DIMMEST_WHITE: f64 = 0.25;
+
 pub(crate) fn to_eight_bits(image: DynamicImage) -> DynamicImage {
     match image {
         DynamicImage::ImageLuma16(deep) => narrow::<_, Luma<u8>>(&deep).into(),
@@ -12,13 +17,23 @@ pub(crate) fn to_eight_bits(image: DynamicImage) -> DynamicImage {
         DynamicImage::ImageRgb16(deep) => narrow::<_, Rgb<u8>>(&deep).into(),
         DynamicImage::ImageRgba16(deep) => narrow::<_, Rgba<u8>>(&deep).into(),
         DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_) => {
-            let mut deep = image.into_rgba32f();
-            let white = deep.pixels().flat_map(|pixel| &pixel.0[..3]).fold(1.0, |white, &sample| sample.max(white));
-            deep.pixels_mut().for_each(|pixel| pixel.apply_without_alpha(|sample| sample / white));
-            DynamicImage::from(deep).into_rgba8().into()
+            let deep = image.into_rgba32f();
+            let level = spread(deep.pixels().flat_map(|pixel| &pixel.0[..3]).map(|&sample| sample.into()));
+            let narrow = |Rgba([red, green, blue, alpha]): Rgba<f32>| {
+                Rgba([level(red.into()), level(green.into()), level(blue.into()), (255.0 * alpha + 0.5) as u8])
+            };
+            imageproc::map::map_pixels(&deep, narrow).into()
         }
         _ => image,
     }
+}
+
+/// The level of a sample, for samples whose type gives no range. Black is 0, or the least if that is negative.
+pub(crate) fn spread<I: Iterator<Item = f64>>(samples: I) -> impl Fn(f64) -> u8 + use<I> {
+    let known = samples.filter(|sample| sample.abs() < NO_DATA);
+    let (black, most) = known.fold((0.0, f64::MIN), |(least, most), sample| (sample.min(least), sample.max(most)));
+    let white = if (DIMMEST_WHITE..1.0).contains(&most) { 1.0 } else { most };
+    move |sample| (255.0 * (sample - black) / (white - black) + 0.5) as u8
 }
 
 fn narrow<Deep, Narrow>(deep: &ImageBuffer<Deep, Vec<u16>>) -> ImageBuffer<Narrow, Vec<u8>>

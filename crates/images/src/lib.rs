@@ -18,7 +18,7 @@ mod encode;
 mod error;
 mod listing;
 mod mask;
-mod palette;
+mod tiffs;
 mod transparency;
 
 use std::path::Path;

@@ -4,6 +4,7 @@ mod folders;
 mod masks;
 mod pictures;
 mod refusals;
+mod tiffs;
 
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
@@ -13,6 +14,13 @@ use image::{DynamicImage, ImageFormat, Rgb, RgbImage};
 /// Smooth, and unlike itself under every turn and mirroring.
 fn photograph() -> RgbImage {
     RgbImage::from_fn(96, 64, |x, y| Rgb([(40 + 2 * x) as u8, (30 + 3 * y) as u8, (220 - x - y) as u8]))
+}
+
+#[track_caller]
+fn assert_close(found: &RgbImage, expected: &RgbImage, levels: u8, case: impl std::fmt::Debug) {
+    assert_eq!(found.dimensions(), expected.dimensions(), "{case:?}");
+    let worst = found.iter().zip(expected.iter()).map(|(a, b)| a.abs_diff(*b)).max().unwrap();
+    assert!(worst <= levels, "{case:?} is off by {worst}");
 }
 
 fn encoded(image: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {

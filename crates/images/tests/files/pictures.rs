@@ -5,14 +5,7 @@ use image::metadata::Orientation;
 use image::{DynamicImage, GrayImage, ImageBuffer, ImageEncoder, ImageFormat, Luma, Rgb, RgbImage, Rgba, RgbaImage};
 use jpeg_encoder::ColorType;
 
-use crate::{encoded, jpeg, load, photograph, write};
-
-#[track_caller]
-fn assert_close(found: &RgbImage, expected: &RgbImage, levels: u8, case: impl std::fmt::Debug) {
-    assert_eq!(found.dimensions(), expected.dimensions(), "{case:?}");
-    let worst = found.iter().zip(expected.iter()).map(|(a, b)| a.abs_diff(*b)).max().unwrap();
-    assert!(worst <= levels, "{case:?} is off by {worst}");
-}
+use crate::{assert_close, encoded, jpeg, load, photograph, write};
 
 #[test]
 fn every_format_is_read_by_its_content_under_any_name() {
@@ -131,43 +124,4 @@ fn a_preview_keeps_the_shape_within_its_budget() {
     assert_eq!(preview(photograph(), 48.0 * 32.0), (48, 32));
     assert_eq!(preview(photograph(), 1e6), (96, 64));
     assert_eq!(preview(RgbImage::new(1, 100_000), 1e6).0, 1);
-}
-
-#[test]
-fn a_tiff_palette_is_looked_up_at_every_depth() {
-    use tiff::encoder::{TiffEncoder, TiffKind};
-    use tiff::tags::Tag;
-
-    fn save<K: TiffKind>(mut encoder: TiffEncoder<&mut std::io::Cursor<Vec<u8>>, K>, bits: u16, rows: &[u8]) {
-        let mut directory = encoder.image_directory().unwrap();
-        let offset = directory.write_data(rows).unwrap() as u32;
-        let levels = |base: u16| (0..1 << bits).map(move |index: u16| (index + base) % 256 * 257);
-        let palette: Vec<u16> = [0, 100, 200].into_iter().flat_map(levels).collect();
-        directory.write_tag(Tag::ColorMap, &palette[..]).unwrap();
-        directory.write_tag(Tag::StripOffsets, offset).unwrap();
-        let numbers = [
-            (Tag::ImageWidth, 3),
-            (Tag::ImageLength, 2),
-            (Tag::BitsPerSample, bits),
-            (Tag::PhotometricInterpretation, 3),
-            (Tag::Orientation, 4),
-            (Tag::StripByteCounts, rows.len() as u16),
-        ];
-        numbers.into_iter().for_each(|(tag, number)| directory.write_tag(tag, number).unwrap());
-        directory.finish().unwrap();
-    }
-    let cases: [(u16, &[u8], [u8; 6]); 3] = [
-        (8, &[1, 2, 3, 4, 5, 50], [4, 5, 50, 1, 2, 3]),
-        (4, &[0x12, 0x30, 0x45, 0xF0], [4, 5, 15, 1, 2, 3]),
-        (1, &[0b1010_0000, 0b0110_0000], [0, 1, 1, 1, 0, 1]),
-    ];
-    for (bits, rows, upright) in cases {
-        let mut files = [(); 2].map(|()| std::io::Cursor::new(Vec::new()));
-        save(TiffEncoder::new(&mut files[0]).unwrap(), bits, rows);
-        save(TiffEncoder::new_big(&mut files[1]).unwrap(), bits, rows);
-        for file in files {
-            let expected = upright.map(|index| [index, index + 100, index + 200]);
-            assert_eq!(load("a.tif", file.into_inner()).unwrap().into_raw(), expected.as_flattened(), "{bits} bits");
-        }
-    }
 }
