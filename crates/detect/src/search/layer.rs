@@ -15,6 +15,8 @@ pub(super) const LUMA: [u16; 3] = [77, 150, 29];
 const SLACK: usize = 16;
 /// Fewer pixels than this are not worth handing to another thread.
 const PIXELS_A_JOB: usize = 1 << 14;
+/// A large plane is cut into at least this many jobs, so that no thread waits long for the last.
+const LEAST_JOBS: usize = 32;
 
 /// A picture whose pixels lie anywhere.
 pub(crate) type Pixels<'a> = ImageBuffer<Rgb<u8>, &'a [u8]>;
@@ -40,12 +42,15 @@ pub(super) struct Plane {
 }
 
 impl Plane {
-    /// `fill(state, y, row)` writes one row. Each thread has a `state` of its own.
-    pub fn from_rows<T: Default>(width: usize, height: usize, fill: impl Fn(&mut T, usize, &mut [u8]) + Sync) -> Self {
-        let stride = width + 2 * BORDER;
-        let mut values = vec![0; stride * (height + 2 * BORDER) + SLACK];
+    pub fn blank(width: usize, height: usize) -> Self {
+        Self { width, height, values: vec![0; (width + 2 * BORDER) * (height + 2 * BORDER) + SLACK] }
+    }
+
+    /// `fill(state, y, row)` writes one row. Each job has a `state` of its own.
+    pub fn with_rows<T: Default>(self, fill: impl Fn(&mut T, usize, &mut [u8]) + Sync) -> Self {
+        let (stride, Self { width, height, mut values }) = (self.stride(), self);
         let rows = values[BORDER * stride..][..height * stride].par_chunks_mut(stride).enumerate();
-        rows.with_min_len(PIXELS_A_JOB.div_ceil(width)).for_each_init(T::default, |state, (y, row)| {
+        rows.with_min_len(PIXELS_A_JOB.div_ceil(width)).with_max_len(height.div_ceil(LEAST_JOBS)).for_each_init(T::default, |state, (y, row)| {
             fill(state, y, &mut row[BORDER..][..width]);
             repeat_ends(row);
         });
@@ -66,19 +71,19 @@ impl Plane {
         &self.values[y * self.stride() + x..]
     }
 
-    /// Half the size, smoothed with (1, 3, 3, 1) so that fine print does not alias.
-    pub fn halved(&self) -> Self {
-        Self::from_rows(self.width.div_ceil(2), self.height.div_ceil(2), |sums, y, row| {
+    /// Fills a blank of half the size, smoothing with (1, 3, 3, 1) so that fine print does not alias.
+    fn halved_into(&self, blank: Self) -> Self {
+        blank.with_rows(|sums, y, row| {
             let rows = [0, 1, 2, 3].map(|step| self.bordered(0, 2 * y + BORDER - 1 + step));
             dispatch!(Level::new(), simd => halve_rows(simd, rows, sums, row));
         })
     }
 
     fn full_size(image: &Pixels, channel: Channel) -> Self {
-        Self::from_rows(image.width() as usize, image.height() as usize, |(), y, row| extract(image, channel, y, row))
+        Self::blank(image.width() as usize, image.height() as usize).with_rows(|(), y, row| extract(image, channel, y, row))
     }
 
-    /// As `full_size(..).halved()`, without ever holding the full size.
+    /// As `full_size` halved, without ever holding the full size.
     fn half_size(image: &Pixels, channel: Channel) -> Self {
         #[derive(Default)]
         struct Window {
@@ -87,7 +92,7 @@ impl Plane {
             next: Option<usize>,
         }
         let (width, height) = (image.width() as usize, image.height() as usize);
-        Self::from_rows(width.div_ceil(2), height.div_ceil(2), |window: &mut Window, y, row| {
+        Self::blank(width.div_ceil(2), height.div_ceil(2)).with_rows(|window: &mut Window, y, row| {
             window.rows.rotate_left(2);
             let kept = if window.next.replace(y + 1) == Some(y) { 2 } else { 0 };
             for (step, source) in window.rows.iter_mut().enumerate().skip(kept) {
@@ -156,10 +161,6 @@ impl Layer {
     pub fn height(&self) -> usize {
         self.planes[0].height
     }
-
-    fn halved(&self) -> Self {
-        Self { planes: self.planes.iter().map(Plane::halved).collect() }
-    }
 }
 
 /// Layers by level. Level `n` is 2ⁿ times smaller than the picture.
@@ -172,18 +173,27 @@ pub(super) struct Pyramid {
 impl Pyramid {
     /// At least the levels `finest..=coarsest` of a picture that is not empty.
     pub fn new(image: &Pixels, in_colour: bool, finest: usize, coarsest: usize) -> Self {
-        let channels = if in_colour { (0..3).map(Channel::Own).collect() } else { vec![Channel::Grey] };
+        let channels: Vec<_> = if in_colour { (0..3).map(Channel::Own).collect() } else { vec![Channel::Grey] };
         let first = finest.min(1);
         let build = if first == 0 { Plane::full_size } else { Plane::half_size };
-        let planes = channels.into_iter().map(|channel| build(image, channel)).collect();
-        Self::above(Layer { planes }, first, coarsest)
+        let base = || Layer { planes: channels.iter().map(|&channel| build(image, channel)).collect() };
+        let size = [image.width(), image.height()].map(|side| (side as usize).div_ceil(1 << first));
+        // Fresh memory is slow to touch, so the wait for the base's is spent on the others'.
+        let (base, blanks) = rayon::join(base, || blanks_above(size, channels.len(), coarsest.saturating_sub(first)));
+        Self::stacked(base, first, blanks)
     }
 
     /// The levels from `first`, which `base` is, to `coarsest`.
     pub fn above(base: Layer, first: usize, coarsest: usize) -> Self {
+        let blanks = blanks_above([base.width(), base.height()], base.planes.len(), coarsest.saturating_sub(first));
+        Self::stacked(base, first, blanks)
+    }
+
+    fn stacked(base: Layer, first: usize, blanks: Vec<Vec<Plane>>) -> Self {
         let mut layers = vec![base];
-        for below in 0..coarsest.saturating_sub(first) {
-            layers.push(layers[below].halved());
+        for (below, blanks) in blanks.into_iter().enumerate() {
+            let planes = layers[below].planes.iter().zip(blanks).map(|(plane, blank)| plane.halved_into(blank));
+            layers.push(Layer { planes: planes.collect() });
         }
         Self { first, layers }
     }
@@ -191,6 +201,11 @@ impl Pyramid {
     pub fn layer(&self, level: usize) -> &Layer {
         &self.layers[level - self.first]
     }
+}
+
+fn blanks_above([width, height]: [usize; 2], channels: usize, levels: usize) -> Vec<Vec<Plane>> {
+    let blank = |level: usize| Plane::blank(width.div_ceil(1 << level), height.div_ceil(1 << level));
+    (1..=levels).map(|level| (0..channels).map(|_| blank(level)).collect()).collect()
 }
 
 #[cfg(test)]
@@ -230,8 +245,8 @@ mod tests {
         let mut rng = Pcg64::seed_from_u64(2);
         for (width, height) in [(1, 1), (2, 7), (33, 2), (801, 703)] {
             let image = RgbImage::from_fn(width, height, |_, _| image::Rgb(rng.random()));
-            let by_steps = Plane::full_size(&borrow(&image), Channel::Own(1)).halved();
-            assert!(Plane::half_size(&borrow(&image), Channel::Own(1)).values == by_steps.values);
+            let [by_steps, at_once] = [0, 1].map(|finest| Pyramid::new(&borrow(&image), true, finest, 2));
+            assert!((1..=2).all(|level| at_once.layer(level).planes[1].values == by_steps.layer(level).planes[1].values));
         }
     }
 }

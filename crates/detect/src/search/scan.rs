@@ -96,7 +96,8 @@ fn scan_octave(scene: &Scene, scales: &[f32], cancel: &Cancel) -> Vec<Hit> {
                 layout,
                 scene.demands.angles_a_place,
             );
-            hits.par_extend(peaks.par_iter().with_min_len(4).filter_map(|peak| {
+            // The best peaks come first and cost the most, so even halves would leave one thread idle.
+            hits.par_extend(peaks.par_iter().with_max_len(2).filter_map(|peak| {
                 let center = along(peak.pose.center, [x.seen.start as f32, y.seen.start as f32], 1.0);
                 let start = Pose { center, scale: pass.scale * view.zoom, ..peak.pose };
                 verify(scene, view.restore(&start), pass.polarity, peak.score)

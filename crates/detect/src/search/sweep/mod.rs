@@ -98,7 +98,6 @@ pub(super) fn sweep_within(job: &Sweep, columns: Range<usize>, rows: Range<usize
     let plan = Plan::new(job);
     let mut peaks: Vec<Peak> = blocks(layout, columns, rows)
         .par_iter()
-        .with_min_len(4)
         .map_init(
             || vec![0; SCORES_PER_ANGLE * job.angles_rad.len()],
             |scores, (x, y)| dispatch!(Level::new(), simd => sweep_block(simd, &plan, x, y, scores)),

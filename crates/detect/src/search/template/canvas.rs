@@ -90,7 +90,7 @@ impl Canvas {
             let soft = imageproc::filter::box_filter(&sharp, 1, 1);
             let copy =
                 |(): &mut (), y, row: &mut [u8]| row.copy_from_slice(&soft.as_raw()[y * row.len()..][..row.len()]);
-            Pyramid::above(Layer { planes: vec![Plane::from_rows(width as usize, height as usize, copy)] }, 0, coarsest)
+            Pyramid::above(Layer { planes: vec![Plane::blank(width as usize, height as usize).with_rows(copy)] }, 0, coarsest)
         });
         Self {
             picture: Pyramid::new(&borrow(&padded), in_colour, 0, coarsest),
@@ -159,7 +159,7 @@ impl Canvas {
             let pairs = plane.values.iter().zip(&mask.values);
             let lightness: i64 = pairs.map(|(&value, &cover)| (i64::from(value) - 128) * i64::from(cover)).sum();
             let ground = if lightness > 0 { 0 } else { 255 };
-            Plane::from_rows(plane.width, plane.height, |(), y, row| {
+            Plane::blank(plane.width, plane.height).with_rows(|(), y, row| {
                 let pairs = plane.bordered(BORDER, y + BORDER).iter().zip(mask.bordered(BORDER, y + BORDER));
                 for (painted, (&value, &cover)) in row.iter_mut().zip(pairs) {
                     *painted = ((u16::from(value) * u16::from(cover) + ground * u16::from(255 - cover)) / 255) as u8;
