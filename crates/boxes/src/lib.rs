@@ -16,6 +16,7 @@
 
 mod atomic;
 mod builder;
+mod classes;
 mod dataset;
 mod error;
 mod escape;
@@ -35,7 +36,8 @@ mod syntax;
 mod wording;
 
 pub use atomic::{AtomicFile, write_atomically};
-pub use dataset::{Annotation, Classes, Dataset, Image, Pose, image_key};
+pub use classes::Classes;
+pub use dataset::{Annotation, Dataset, Image, Pose, image_key};
 pub use error::Error;
 pub use escape::{safe_file_name, spreadsheet_text};
 pub use export::Export;

@@ -1,5 +1,6 @@
 //! Overlays, plots and HTML reports.
 
+mod axis;
 mod html;
 mod overlay;
 mod pen;

@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use ab_glyph::{Font, FontRef, ScaleFont};
 use image::{Rgb, RgbImage};
-use imageproc::drawing::draw_text_mut;
+use imageproc::drawing::{draw_filled_rect_mut, draw_text_mut};
+use imageproc::rect::Rect;
 
 pub const BLACK: Rgb<u8> = Rgb([0; 3]);
 pub const WHITE: Rgb<u8> = Rgb([255; 3]);
@@ -44,11 +45,9 @@ impl Area {
     }
 
     pub fn fill(self, canvas: &mut RgbImage, colour: Rgb<u8>) {
-        let (width, height) = (canvas.width() as i32, canvas.height() as i32);
-        for y in self.y.max(0)..(self.y + self.height).min(height) {
-            for x in self.x.max(0)..(self.x + self.width).min(width) {
-                canvas.put_pixel(x as u32, y as u32, colour);
-            }
+        if self.width > 0 && self.height > 0 && !canvas.is_empty() {
+            let rect = Rect::at(self.x, self.y).of_size(self.width as u32, self.height as u32);
+            draw_filled_rect_mut(canvas, rect, colour);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use crate::{Cut, ImageScore, Score, ScoredBox, Verdict};
+use crate::{ImageScore, Score, ScoredBox};
 
 impl Score {
     /// The score as one line of JSON, without a newline: what `alcon score --format json` prints.
@@ -20,10 +20,6 @@ impl Serialize for Figures<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_map(self.0.iter().copied())
     }
-}
-
-fn cut(cut: Cut) -> Figures<'static> {
-    Figures(vec![("confidence", cut.confidence), ("precision", cut.precision), ("recall", cut.recall), ("f1", cut.f1)])
 }
 
 fn optional<M: SerializeMap>(map: &mut M, key: &str, value: Option<impl Serialize>) -> Result<(), M::Error> {
@@ -49,8 +45,8 @@ impl Serialize for Json<'_, Score> {
             "summary",
             &Figures(score.summary.iter().map(|(name, value)| (name.as_str(), *value)).collect()),
         )?;
-        optional(&mut map, "best_cut", score.best_cut.map(cut))?;
-        optional(&mut map, "cut", score.cut.map(cut))?;
+        optional(&mut map, "best_cut", score.best_cut)?;
+        optional(&mut map, "cut", score.cut)?;
         optional(
             &mut map,
             "images",
@@ -77,17 +73,11 @@ impl Serialize for Json<'_, ImageScore> {
 impl Serialize for Json<'_, ScoredBox> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let (scored, mut map) = (self.0, serializer.serialize_map(None)?);
-        let verdict = match scored.verdict {
-            Verdict::Right => "right",
-            Verdict::WrongLabel => "wrong_label",
-            Verdict::Unpaired => "unpaired",
-            Verdict::Ignored => "ignored",
-        };
         map.serialize_entry("class", &*scored.class)?;
         map.serialize_entry("box", &scored.rect.corners())?;
         optional(&mut map, "confidence", scored.confidence)?;
         optional(&mut map, "representative", scored.representative.then_some(true))?;
-        map.serialize_entry("verdict", verdict)?;
+        map.serialize_entry("verdict", &scored.verdict)?;
         optional(&mut map, "partner", scored.partner)?;
         optional(&mut map, "iou", scored.partner.map(|_| scored.iou))?;
         map.end()

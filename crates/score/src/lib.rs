@@ -20,23 +20,28 @@
 
 mod assignment;
 mod curve;
+mod cut;
 mod error;
+mod hits;
 mod job;
 mod json;
 mod lineup;
 mod masks;
 mod matching;
 mod metrics;
+mod numbers;
 mod options;
 mod outcome;
 mod overlap;
 mod ranking;
+mod rule;
 
 use std::path::Path;
 
 use alcon_boxes::{Dataset, ReadOptions};
 
-pub use curve::{Curve, Cut, Point};
+pub use curve::{Curve, Point};
+pub use cut::Cut;
 pub use error::Error;
 pub use masks::{PixelState, pixel_bands};
 pub use options::{ClassRule, Metric, Options};

@@ -15,11 +15,6 @@ pub enum PixelState {
     Missed,
 }
 
-/// Cuts the fraction off. A number scaled from a share may lie a rounding error below the whole one that it meant.
-pub(crate) fn whole(number: f64, is_scaled: bool) -> f64 {
-    if is_scaled && (number - number.round()).abs() < 1e-9 { number.round() } else { number.trunc() }
-}
-
 /// Visits the image from the top in bands of equal rows, each with its covered runs from the left.
 ///
 /// A box covers both its corners, with fractions cut off, and is clipped to the image.

@@ -56,7 +56,7 @@ impl Metric {
     }
 
     /// The IoU that a hit needs unless the user gives another; `None` if the metric has its own rule.
-    pub fn default_iou(self) -> Option<f64> {
+    pub(crate) fn default_iou(self) -> Option<f64> {
         match self {
             Self::Voc | Self::Voc07 | Self::PrAuc => Some(0.5),
             Self::Signate => Some(0.9),
@@ -117,7 +117,7 @@ pub enum ClassRule {
 pub struct Options {
     /// `None` takes [`Metric::default_for`] the truth.
     pub metric: Option<Metric>,
-    /// The overlap that a hit needs, above 0 and at most 1. `None` takes [`Metric::default_iou`].
+    /// The overlap that a hit needs, above 0 and at most 1. `None` is 0.9 for SIGNATE, else 0.5.
     pub iou: Option<f64>,
     /// Matters only to a metric that [compares classes](Metric::compares_classes).
     pub classes: ClassRule,

@@ -116,7 +116,8 @@ pub struct ScoredBox {
 }
 
 /// What a box counted as.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Verdict {
     /// Paired, and counted as right.
     Right,

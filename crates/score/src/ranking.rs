@@ -2,9 +2,11 @@
 
 use rayon::prelude::*;
 
-use crate::curve::Hits;
+use crate::hits::Hits;
 use crate::job::{Fate, Job, Pair};
-use crate::matching::{Detection, Lanes, Matcher, Rule, falling};
+use crate::matching::{Detection, Matcher};
+use crate::numbers::falling;
+use crate::rule::{Lanes, Rule};
 use crate::{Curve, ImageScore};
 
 /// Images are matched in this many batches, each of which keeps a list for every class.

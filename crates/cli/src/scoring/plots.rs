@@ -14,20 +14,17 @@ use super::picture_folder::PictureFolder;
 use super::tables;
 use crate::guard::Guard;
 use crate::pictures::{PictureFile, distinct_stems};
-use crate::terminal;
+use crate::{table, terminal};
 
 pub fn save(score: &Score, pictures: &PictureFolder, folder: &Path, guard: &mut Guard) -> Result<()> {
     save_curves(score, folder, guard)?;
     if score.metric == Metric::PrAuc {
         let path = folder.join("ranked.csv");
         guard.file(&path)?;
-        let mut table = csv::Writer::from_writer(Vec::new());
-        table.write_record(tables::RANKED_HEADER)?;
-        for mut row in tables::ranked_rows(score) {
-            row[0] = spreadsheet_text(&row[0]).into();
-            table.write_record(row)?;
-        }
-        write_atomically(&path, table.into_inner()?)?;
+        let mut rows = vec![tables::RANKED_HEADER.map(String::from).to_vec()];
+        rows.extend(tables::ranked_rows(score));
+        rows.iter_mut().for_each(|row| row[0] = spreadsheet_text(&row[0]).into());
+        write_atomically(&path, table::csv(&rows)?)?;
     }
     save_overlays(score, pictures, folder, guard)
 }

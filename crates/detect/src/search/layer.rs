@@ -50,10 +50,13 @@ impl Plane {
     pub fn with_rows<T: Default>(self, fill: impl Fn(&mut T, usize, &mut [u8]) + Sync) -> Self {
         let (stride, Self { width, height, mut values }) = (self.stride(), self);
         let rows = values[BORDER * stride..][..height * stride].par_chunks_mut(stride).enumerate();
-        rows.with_min_len(PIXELS_A_JOB.div_ceil(width)).with_max_len(height.div_ceil(LEAST_JOBS)).for_each_init(T::default, |state, (y, row)| {
-            fill(state, y, &mut row[BORDER..][..width]);
-            repeat_ends(row);
-        });
+        rows.with_min_len(PIXELS_A_JOB.div_ceil(width)).with_max_len(height.div_ceil(LEAST_JOBS)).for_each_init(
+            T::default,
+            |state, (y, row)| {
+                fill(state, y, &mut row[BORDER..][..width]);
+                repeat_ends(row);
+            },
+        );
         for y in 0..BORDER {
             let (first, last) = (BORDER * stride, (BORDER + height - 1) * stride);
             values.copy_within(first..first + stride, y * stride);
@@ -80,7 +83,8 @@ impl Plane {
     }
 
     fn full_size(image: &Pixels, channel: Channel) -> Self {
-        Self::blank(image.width() as usize, image.height() as usize).with_rows(|(), y, row| extract(image, channel, y, row))
+        Self::blank(image.width() as usize, image.height() as usize)
+            .with_rows(|(), y, row| extract(image, channel, y, row))
     }
 
     /// As `full_size` halved, without ever holding the full size.
@@ -246,7 +250,9 @@ mod tests {
         for (width, height) in [(1, 1), (2, 7), (33, 2), (801, 703)] {
             let image = RgbImage::from_fn(width, height, |_, _| image::Rgb(rng.random()));
             let [by_steps, at_once] = [0, 1].map(|finest| Pyramid::new(&borrow(&image), true, finest, 2));
-            assert!((1..=2).all(|level| at_once.layer(level).planes[1].values == by_steps.layer(level).planes[1].values));
+            assert!(
+                (1..=2).all(|level| at_once.layer(level).planes[1].values == by_steps.layer(level).planes[1].values)
+            );
         }
     }
 }

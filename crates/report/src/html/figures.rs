@@ -4,7 +4,7 @@ use alcon_score::{ClassScore, Curve};
 use maud::{Markup, html};
 
 use super::ReportEntry;
-use crate::plots::Axis;
+use crate::axis::Axis;
 
 /// The plotting area's left, top, width and height in a picture of 400 by 280.
 const FRAME: [i32; 4] = [54, 8, 330, 228];

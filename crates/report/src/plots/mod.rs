@@ -6,9 +6,9 @@ mod pairs;
 use alcon_score::{ClassScore, Curve};
 use image::{Rgb, RgbImage};
 
-pub(crate) use self::chart::Axis;
 use self::chart::{Chart, Line};
 pub use self::pairs::{draw_pairs, draw_pixel_map, draw_top_detection};
+use crate::axis::Axis;
 use crate::pen::{clipped, colour_of};
 
 const CURVE_SIZE: (u32, u32) = (640, 480);

@@ -5,6 +5,7 @@ mod bootstrap;
 mod entry;
 mod family;
 mod isolate;
+mod player;
 mod standing;
 mod truth;
 
@@ -14,16 +15,16 @@ use std::sync::atomic::AtomicBool;
 use alcon_boxes::{Dataset, Format, Image};
 use alcon_detect::Level;
 use alcon_images::Masks;
-use alcon_score::{Metric, Options, Score, Verdict, score};
+use alcon_score::{Options, score};
 
-use self::answer::Answer;
 pub use self::bootstrap::Difference;
 use self::entry::Task;
 pub use self::entry::{CompileError, Entry};
 pub use self::isolate::Limits;
+use self::player::Player;
 pub use self::standing::{Attempt, Standing};
 pub use self::truth::Truth;
-use crate::{Failure, Run, Sample};
+use crate::{Failure, Sample};
 
 /// A comparison under way. It can be ranked at any time, on the runs that have finished.
 #[derive(Debug)]
@@ -36,15 +37,6 @@ pub struct Comparison {
     players: Vec<Player>,
 }
 
-/// An entry and what it has done so far.
-#[derive(Debug)]
-struct Player {
-    entry: Entry,
-    /// Has an image for each attempt; that of a failed one is empty.
-    results: Dataset,
-    attempts: Vec<Attempt>,
-}
-
 impl Comparison {
     /// Fails at once if this truth cannot be scored in this way.
     pub fn new(
@@ -55,8 +47,7 @@ impl Comparison {
         scoring: Options,
     ) -> Result<Self, alcon_score::Error> {
         score(&truth.dataset, &no_results(&truth.dataset), &scoring)?;
-        let player = |entry| Player { entry, results: Dataset::new(Format::Detect), attempts: Vec::new() };
-        let players = entries.into_iter().map(player).collect();
+        let players = entries.into_iter().map(Player::new).collect();
         let masks = Masks::beside(&truth.pictures);
         Ok(Self { truth, masks, level, limits, scoring: Options { pairings: true, ..scoring }, players })
     }
@@ -106,58 +97,6 @@ impl Comparison {
         }
         Ok(ranked.into_iter().map(|(standing, _)| standing).collect())
     }
-}
-
-impl Player {
-    /// Scores one run. Boxes that the scorer refuses are the entry's failure.
-    fn record(&mut self, picture: usize, run: Run<Vec<u8>>, truth: &Dataset, scoring: &Options) {
-        let mut own = no_results(truth);
-        own.source = "its answer".into();
-        let if_failed = score(truth, &own, scoring);
-        let mut seconds = run.seconds;
-        let read = run.result.and_then(|output| {
-            let answer = Answer::parse(&output).map_err(Failure::Failed)?;
-            own.images[0].boxes = answer.boxes(&mut own.classes).map_err(Failure::Failed)?;
-            seconds = answer.seconds.filter(|own| (0.0..=seconds).contains(own)).unwrap_or(seconds);
-            match score(truth, &own, scoring) {
-                Err(error) if if_failed.is_ok() => Err(Failure::Failed(error.to_string())),
-                // A picture with no true box has no score by itself, though its boxes count in the whole.
-                scored => Ok(scored.ok()),
-            }
-        });
-        let (scored, failure) = match read {
-            Ok(scored) => (scored, None),
-            Err(failure) => {
-                own.images[0].boxes.clear();
-                (if_failed.ok(), Some(failure))
-            }
-        };
-        // COCO's -1 stands for no value.
-        let value = scored.as_ref().map(|score| score.value).filter(|&value| value >= 0.0);
-        let contest = scored.filter(|score| score.metric.is_alcon()).or_else(|| contest_score(truth, &own));
-        let paired = contest.as_ref().and_then(|score| score.images.first());
-        let boxes = own.images[0].boxes.len();
-        self.attempts.push(Attempt {
-            picture,
-            score: value,
-            boxes,
-            junk: paired.map(|image| image.results.iter().filter(|found| found.verdict == Verdict::Unpaired).count()),
-            count_is_right: paired.and_then(|image| image.count_is_right).map(|right| right && failure.is_none()),
-            seconds,
-            failure,
-        });
-        let mut image = own.images.swap_remove(0);
-        image
-            .boxes
-            .iter_mut()
-            .for_each(|found| found.class = self.results.classes.index(own.classes.name(found.class)));
-        self.results.images.push(image);
-    }
-}
-
-/// Junk and counts are defined by the contest's pairing, whatever the metric.
-fn contest_score(truth: &Dataset, results: &Dataset) -> Option<Score> {
-    score(truth, results, &Options { metric: Some(Metric::Alcon), ..Options::default() }).ok()
 }
 
 /// The data set with only these images, in this order.

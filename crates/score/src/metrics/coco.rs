@@ -5,10 +5,10 @@ use std::ops::Range;
 use alcon_boxes::counted;
 
 use super::mean_of_classes;
-use crate::curve::{mean, share};
 use crate::job::Job;
-use crate::matching::{ALL_SIZES, Band, Choice, Rule};
+use crate::numbers::{mean, share};
 use crate::ranking::{RankedClass, Ranking, rank};
+use crate::rule::{ALL_SIZES, Band, Choice, Rule};
 use crate::{Error, Score};
 
 const DEFAULT_CAP: usize = 100;

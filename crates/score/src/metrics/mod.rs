@@ -9,8 +9,8 @@ mod voc;
 
 use alcon_boxes::counted;
 
-use crate::curve::mean;
 use crate::job::Job;
+use crate::numbers::mean;
 use crate::ranking::Ranking;
 use crate::{ClassScore, Curve, Cut, Error, Metric, Score};
 

@@ -6,9 +6,8 @@
 use alcon_boxes::{Annotation, Rect};
 use rayon::prelude::*;
 
-use crate::curve::mean;
 use crate::job::{Fate, Job, Pair};
-use crate::masks::whole;
+use crate::numbers::{mean, whole};
 use crate::{Error, ImageScore, PixelState, Score, pixel_bands};
 
 /// AP takes time for each pixel.

@@ -4,8 +4,7 @@ use alcon_boxes::{Rect, counted};
 
 use super::only_class;
 use crate::job::{Fate, Job};
-use crate::masks::whole;
-use crate::matching::falling;
+use crate::numbers::{falling, whole};
 use crate::overlap::{Measure, Shape};
 use crate::{Curve, ImageScore, Score, Verdict};
 
@@ -17,29 +16,17 @@ pub fn measure(job: &Job) -> Score {
         let confidence = |index: usize| pair.results[index].confidence.unwrap_or_default();
         let top = (0..pair.results.len()).min_by_key(|&index| falling(confidence(index)));
         let truth = Rect::from_xywh(pair.truths[0].rect.xywh().map(|number| whole(number, job.truth.is_scaled)));
-        let fate = top.map(|index| {
-            let found = Rect::from_corners(
-                pair.results[index].rect.corners().map(|number| whole(number, job.results.is_scaled)),
-            );
-            let iou = Shape::new(truth, Measure::PlusOne).iou(&Shape::new(found, Measure::PlusOne));
+        let (mut fates, mut iou) = (vec![Fate::IGNORED; pair.results.len()], 0.0);
+        if let Some(index) = top {
+            let found = pair.results[index].rect.corners().map(|number| whole(number, job.results.is_scaled));
+            iou = Shape::new(truth, Measure::PlusOne).iou(&Shape::new(Rect::from_corners(found), Measure::PlusOne));
             let is_hit = Some(iou) >= job.iou;
             ranked.push((confidence(index), is_hit));
-            (
-                index,
-                iou,
-                Fate {
-                    verdict: if is_hit { Verdict::Right } else { Verdict::Unpaired },
-                    partner: is_hit.then_some((0, iou)),
-                },
-            )
-        });
+            fates[index] =
+                if is_hit { Fate { verdict: Verdict::Right, partner: Some((0, iou)) } } else { Fate::UNPAIRED };
+        }
         if job.options.pairings {
-            let mut fates = vec![Fate::IGNORED; pair.results.len()];
-            fate.inspect(|&(index, _, fate)| fates[index] = fate);
-            images.push(ImageScore {
-                value: Some(fate.map_or(0.0, |(_, iou, _)| iou)),
-                ..job.describe(pair, &fates, |index| index == 0)
-            });
+            images.push(ImageScore { value: Some(iou), ..job.describe(pair, &fates, |index| index == 0) });
         }
     }
     let curve = Curve::of(ranked, count);

@@ -3,9 +3,11 @@
 use rayon::prelude::*;
 
 use super::{cap_note, only_class};
-use crate::curve::{Hits, mean};
+use crate::hits::Hits;
 use crate::job::{Fate, Job};
-use crate::matching::{Choice, Matcher, Rule};
+use crate::matching::Matcher;
+use crate::numbers::mean;
+use crate::rule::{Choice, Rule};
 use crate::{Curve, ImageScore, Score};
 
 pub fn measure(job: &Job) -> Score {

@@ -2,8 +2,8 @@
 
 use super::mean_of_classes;
 use crate::job::Job;
-use crate::matching::{Choice, Rule};
 use crate::ranking::{RankedClass, rank};
+use crate::rule::{Choice, Rule};
 use crate::{Error, Metric, Score};
 
 pub fn measure(job: &Job) -> Result<Score, Error> {

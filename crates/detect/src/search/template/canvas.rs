@@ -90,7 +90,11 @@ impl Canvas {
             let soft = imageproc::filter::box_filter(&sharp, 1, 1);
             let copy =
                 |(): &mut (), y, row: &mut [u8]| row.copy_from_slice(&soft.as_raw()[y * row.len()..][..row.len()]);
-            Pyramid::above(Layer { planes: vec![Plane::blank(width as usize, height as usize).with_rows(copy)] }, 0, coarsest)
+            Pyramid::above(
+                Layer { planes: vec![Plane::blank(width as usize, height as usize).with_rows(copy)] },
+                0,
+                coarsest,
+            )
         });
         Self {
             picture: Pyramid::new(&borrow(&padded), in_colour, 0, coarsest),
