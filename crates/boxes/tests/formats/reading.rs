@@ -206,3 +206,10 @@ fn an_image_name_may_start_with_a_bracket() {
         assert_eq!((&*dataset.images[0].name, boxes(&dataset)[0].1), (name, [10.0, 20.0, 51.0, 51.0]));
     }
 }
+
+#[test]
+fn a_coco_id_may_be_a_float_in_quotes() {
+    let [plain, quoted] = ["2.0", "\"2.0\""].map(|id| sample("json/coco.json").replace("2.0", id));
+    let [plain, quoted] = [plain, quoted].map(|text| read("a.json", text, Role::Truth).unwrap());
+    assert_eq!((boxes(&quoted).len(), boxes(&quoted)), (2, boxes(&plain)));
+}

@@ -128,5 +128,7 @@ pub fn id_text(id: Written) -> Result<String, String> {
     let text = id.text().ok_or("expected a number or text as an id")?;
     let is_float = !id.0.starts_with('"') && id.0.contains(['.', 'e', 'E']);
     let number = is_float.then(|| id.0.parse::<f64>().ok()).flatten();
-    number.map_or_else(|| Ok(checked_name(&text, "id")?.into()), |number| Ok(number.to_string()))
+    // A table of floats that was turned into text has "2.0".
+    let whole = text.strip_suffix(".0").filter(|digits| digits.parse::<u64>().is_ok());
+    number.map_or_else(|| Ok(checked_name(whole.unwrap_or(&text), "id")?.into()), |number| Ok(number.to_string()))
 }
