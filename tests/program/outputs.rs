@@ -115,3 +115,14 @@ fn a_full_disk_is_an_error() {
     desk.scene("a", easy(1));
     desk.fails("detect a.png --format json -o /dev/full", 1, "cannot write /dev/full");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn standard_output_as_a_path_adds_to_the_file_behind_it() {
+    let desk = Desk::new();
+    desk.write("a.txt", "1\n10 20 40 60 0\n");
+    desk.write("log", "earlier\n");
+    let log = fs::File::options().append(true).open(desk.path("log")).unwrap();
+    assert!(desk.command("convert a.txt --to signate -o /dev/stdout").stdout(log).output().unwrap().status.success());
+    assert_eq!(desk.text("log"), "earlier\na\t10\t20\t30\t40\n");
+}

@@ -27,8 +27,9 @@ impl AtomicFile {
 
     fn open(path: &Path) -> io::Result<Self> {
         let earlier = fs::metadata(path).ok();
-        if earlier.as_ref().is_some_and(|earlier| !earlier.is_file()) {
-            return Ok(Self { writer: BufWriter::new(File::create(path)?), scratch: None, path: path.into() });
+        if is_stream(path) {
+            let stream = File::options().append(true).open(path)?;
+            return Ok(Self { writer: BufWriter::new(stream), scratch: None, path: path.into() });
         }
         if earlier.as_ref().is_some_and(|earlier| earlier.permissions().readonly()) {
             return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
@@ -64,6 +65,12 @@ impl Write for AtomicFile {
     fn flush(&mut self) -> io::Result<()> {
         self.writer.flush()
     }
+}
+
+/// `/dev/stdout` may lead to a file, which is the shell's and may hold earlier output.
+fn is_stream(path: &Path) -> bool {
+    ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|stream| path.starts_with(stream))
+        || (path.exists() && !path.is_file())
 }
 
 /// Writes a whole file through an [`AtomicFile`].
