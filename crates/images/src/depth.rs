@@ -1,10 +1,13 @@
 //! From deep samples to 8 bits.
 //!
 //! Cameras store 10, 12 or 14 bits in 16-bit files without scaling them, and nothing in the file
-//! says so. White is therefore the top of the smallest such range that holds every sample.
+//! says so. White is therefore the top of the smallest such range that holds all but a few samples: a hot pixel or a
+//! burnt-in time stamp must not turn the rest black.
 
 use image::{DynamicImage, ImageBuffer, Luma, LumaA, Pixel, Rgb, Rgba};
 
+/// One pixel in this many may lie above white.
+const PIXELS_AN_OUTLIER: usize = 2000;
 /// Measurements mark a missing value with NaN, or with a number beyond this.
 const NO_DATA: f64 = 1e30;
 /// Floating-point white is 1, unless the brightest sample is above that or below this.
@@ -42,12 +45,15 @@ where
     Narrow: Pixel<Subpixel = u8>,
 {
     let colours = usize::from(Deep::CHANNEL_COUNT) - usize::from(Deep::HAS_ALPHA);
-    let (mut colour_bits, mut alpha_bits) = (0, 0);
+    // The number of pixels that need each number of bits.
+    let (mut needs, mut alpha_bits) = ([0; 17], 0);
     for pixel in deep.pixels() {
-        colour_bits = pixel.channels()[..colours].iter().fold(colour_bits, |bits, sample| bits | sample);
+        needs[length(pixel.channels()[..colours].iter().fold(0, |bits, sample| bits | sample))] += 1;
         alpha_bits |= pixel.channels().get(colours).unwrap_or(&0);
     }
-    let (colour_gain, alpha_gain) = (gain(colour_bits), gain(alpha_bits));
+    let outliers = needs.iter().sum::<usize>() / PIXELS_AN_OUTLIER;
+    let colour_length = (0..16).find(|bits| needs[bits + 1..].iter().sum::<usize>() <= outliers).unwrap_or(16);
+    let (colour_gain, alpha_gain) = (gain(colour_length), gain(length(alpha_bits)));
 
     let mut narrow = ImageBuffer::<Narrow, _>::new(deep.width(), deep.height());
     for (to, from) in narrow.pixels_mut().zip(deep.pixels()) {
@@ -58,7 +64,10 @@ where
     narrow
 }
 
-fn gain(bits_in_use: u16) -> f32 {
-    let bits = (16 - bits_in_use.leading_zeros()).next_multiple_of(2).max(8);
-    255.0 / ((1 << bits) - 1) as f32
+fn length(sample: u16) -> usize {
+    16 - sample.leading_zeros() as usize
+}
+
+fn gain(bits: usize) -> f32 {
+    255.0 / ((1 << bits.next_multiple_of(2).max(8)) - 1) as f32
 }

@@ -97,6 +97,15 @@ fn camera_data_in_sixteen_bits_fills_the_range() {
 }
 
 #[test]
+fn a_hot_pixel_does_not_darken_camera_data() {
+    let samples = photograph().iter().map(|&level| u16::from(level) * 4).collect();
+    let (mut deep, mut expected) =
+        (ImageBuffer::<Rgb<u16>, Vec<u16>>::from_raw(96, 64, samples).unwrap(), photograph());
+    (deep[(5, 5)].0, expected[(5, 5)].0) = ([u16::MAX; 3], [u8::MAX; 3]);
+    assert_close(&load("deep", encoded(deep, ImageFormat::Png)).unwrap(), &expected, 1, "hot");
+}
+
+#[test]
 fn an_opaque_alpha_channel_changes_nothing() {
     let with_alpha = DynamicImage::from(photograph()).into_rgba8();
     assert_eq!(load("a.png", encoded(with_alpha, ImageFormat::Png)).unwrap(), photograph());
