@@ -23,6 +23,9 @@ use crate::status::Status;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+/// Idle threads look for work at every other, so thousands of them would stall the run.
+const THREADS_A_CORE: usize = 8;
+
 const EXAMPLES: &str = "Examples:
   alcon detect tray.jpg --draw counted.png
   alcon find part.png tray.jpg
@@ -68,7 +71,8 @@ fn program_words(arguments: &[OsString]) -> Vec<OsString> {
 }
 
 fn start_threads(threads: Option<NonZeroUsize>) {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, NonZeroUsize::get));
+    let most = || THREADS_A_CORE * std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, |wanted| wanted.get().min(most())));
     // This fails only in a host program that has a pool already, and that pool serves as well.
     let _ = pool.use_current_thread().build_global();
 }
