@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use alcon_boxes::{safe_file_name, write_atomically};
-use alcon_images::Encoding;
+use alcon_images::{Encoding, Listing};
 use anyhow::{Context, Result, bail};
 use image::RgbImage;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -15,14 +15,22 @@ use crate::terminal;
 
 /// Replaces folders by their pictures, and says what was left out that might have been wanted.
 pub fn list(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let listing = alcon_images::list(paths)?;
+    Ok(with_note(alcon_images::list(paths)?))
+}
+
+/// As [`list`], but with the cut-outs that we saved.
+pub fn list_templates(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    Ok(with_note(alcon_images::list_templates(paths)?))
+}
+
+fn with_note(listing: Listing) -> Vec<PathBuf> {
     if let Some(first) = listing.doubtful.first() {
         let (first, count) = (first.display(), listing.doubtful.len());
         terminal::note(format_args!(
             "left out {count} mask, result or raw files that have no picture, such as {first}"
         ));
     }
-    Ok(listing.pictures)
+    listing.pictures
 }
 
 /// A bar on standard error, if that is a terminal and there is more than one step.

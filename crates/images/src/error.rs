@@ -66,7 +66,7 @@ pub enum Problem {
     #[error("both {} and {} could be its mask; remove one", .0.display(), .1.display())]
     TwoMasks(PathBuf, PathBuf),
     /// A folder has no picture directly in it.
-    #[error("no pictures in this folder (subfolders, masks and result pictures are left out)")]
+    #[error("no pictures in this folder (subfolders, masks, crops and result pictures are left out)")]
     NoPictures,
 }
 

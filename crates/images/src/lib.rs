@@ -28,7 +28,7 @@ use image::{RgbImage, RgbaImage};
 pub use decode::{MAX_FILE_BYTES, MAX_PIXELS, MAX_SIDE, dimensions};
 pub use encode::{Encoding, encode_cutout, encode_preview};
 pub use error::{Error, Problem};
-pub use listing::{Listing, Masks, list};
+pub use listing::{Listing, Masks, list, list_templates};
 pub use mask::{Mask, load_mask, mask_from_pixels, mask_template};
 pub use transparency::flatten;
 

@@ -2,12 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
-use std::io::Read;
+use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use image::ImageFormat;
 
-use crate::encode::SIGNATURE;
+use crate::encode::{CUT_OUT, DRAWN};
 use crate::{Error, Problem, decode};
 
 const READABLE: &[&str] =
@@ -15,6 +15,8 @@ const READABLE: &[&str] =
 /// These are listed so that they fail aloud: a total that leaves photographs out would be wrong.
 const UNREADABLE: &[&str] = &["avif", "gif", "heic", "heif", "jxl"];
 pub(crate) const CAMERA_RAW: &[&str] = &["arw", "cr2", "cr3", "dng", "nef", "orf", "pef", "raf", "rw2", "srw"];
+/// Our mark lies within this of the start of a file, or of its end.
+const END_BYTES: u8 = 128;
 const COMPANIONS: [&str; 3] = ["_mask", "_result", "_groundtruth"];
 
 /// The pictures that some paths stand for.
@@ -29,13 +31,22 @@ pub struct Listing {
 
 /// Replaces each folder by the pictures directly in it, and keeps other paths as they are.
 ///
-/// A folder's hidden files, masks (`STEM_mask.*`) and result pictures are left out. The latter are
-/// known by their name (`STEM_result.*`), or by the mark that [`Encoding`](crate::Encoding) gives them.
+/// A folder's hidden files, masks (`STEM_mask.*`), result pictures and cut-outs are left out. The last two are
+/// known by their name (`STEM_result.*`), or by the mark that this crate's encoders give them.
 pub fn list(paths: &[impl AsRef<Path>]) -> Result<Listing, Error> {
+    list_without(paths, &[DRAWN, CUT_OUT])
+}
+
+/// As [`list`], but with the cut-outs.
+pub fn list_templates(paths: &[impl AsRef<Path>]) -> Result<Listing, Error> {
+    list_without(paths, &[DRAWN])
+}
+
+fn list_without(paths: &[impl AsRef<Path>], marks: &[&[u8]]) -> Result<Listing, Error> {
     let mut listing = Listing::default();
     for path in paths.iter().map(AsRef::as_ref) {
         if path.is_dir() {
-            listing.add_folder(path)?;
+            listing.add_folder(path, marks)?;
         } else {
             listing.pictures.push(path.to_owned());
         }
@@ -44,9 +55,9 @@ pub fn list(paths: &[impl AsRef<Path>]) -> Result<Listing, Error> {
 }
 
 impl Listing {
-    fn add_folder(&mut self, folder: &Path) -> Result<(), Error> {
+    fn add_folder(&mut self, folder: &Path, marks: &[&[u8]]) -> Result<(), Error> {
         let mut files = visible_files(folder)?;
-        files.retain(|path| is_picture(path));
+        files.retain(|path| is_picture(path, marks));
         let owner = |path: &Path| {
             let stem = stem(path);
             let owner = COMPANIONS.iter().find_map(|suffix| stem.strip_suffix(suffix)).map(str::to_owned);
@@ -76,7 +87,7 @@ impl Masks {
         for folder in pictures.iter().map(|picture| folder_of(picture)).collect::<HashSet<_>>() {
             // A folder that cannot be read is reported with its pictures.
             for path in visible_files(folder).unwrap_or_default() {
-                if let Some(owner) = stem(&path).strip_suffix("_mask").filter(|_| is_picture(&path)) {
+                if let Some(owner) = stem(&path).strip_suffix("_mask").filter(|_| is_picture(&path, &[DRAWN])) {
                     masks.by_folder_and_stem.entry((folder.to_owned(), owner.to_owned())).or_default().push(path);
                 }
             }
@@ -125,15 +136,20 @@ fn visible_files(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     Ok(files)
 }
 
-fn is_picture(path: &Path) -> bool {
-    let mut head = Vec::with_capacity(128);
+/// Whether it is a picture that has none of the `marks`.
+fn is_picture(path: &Path, marks: &[&[u8]]) -> bool {
+    let mut ends = Vec::with_capacity(2 * END_BYTES as usize);
     // A file that cannot be read is judged by its name, and reported when it is loaded.
-    let _ = File::open(path).and_then(|file| file.take(128).read_to_end(&mut head));
-    if head.windows(SIGNATURE.len()).any(|window| window == SIGNATURE) {
+    let _ = File::open(path).and_then(|mut file| {
+        (&file).take(END_BYTES.into()).read_to_end(&mut ends)?;
+        file.seek(SeekFrom::End(-i64::from(END_BYTES)))?;
+        file.take(END_BYTES.into()).read_to_end(&mut ends)
+    });
+    if marks.iter().any(|mark| ends.windows(mark.len()).any(|window| window == *mark)) {
         return false;
     }
     // Text may begin with "BM" or "P1", so under another extension only long signatures count.
-    let has_signature = match decode::format_of(&head) {
+    let has_signature = match decode::format_of(&ends) {
         Ok(format) => !matches!(format, ImageFormat::Bmp | ImageFormat::Pnm),
         Err(problem) => matches!(problem, Problem::Format(_)),
     };

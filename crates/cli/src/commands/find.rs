@@ -63,7 +63,7 @@ pub fn run(args: Args) -> Result<Status> {
     if is_folder && args.template_mask.is_some() {
         bail!(Usage("--template-mask goes with one template; in a folder, use alpha or NAME_mask.png".into()));
     }
-    let template_files = pictures::list(std::slice::from_ref(&args.template))?;
+    let template_files = pictures::list_templates(std::slice::from_ref(&args.template))?;
     let masks = alcon_images::Masks::beside(if is_folder { &template_files } else { &[] });
     let pictures = pictures::list(&args.images)?;
     let mut guard = Guard::new(pictures.iter().chain(&template_files).chain(&args.template_mask).chain(masks.paths()));

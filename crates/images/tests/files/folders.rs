@@ -1,7 +1,7 @@
-use alcon_images::{Encoding, Masks, Problem, list};
+use alcon_images::{Encoding, Masks, Problem, encode_cutout, list, list_templates};
 use image::ImageFormat;
 
-use crate::{encoded, photograph, write};
+use crate::{assert_close, encoded, photograph, write};
 
 #[test]
 fn a_folder_gives_its_photographs_and_nothing_else() {
@@ -12,13 +12,16 @@ fn a_folder_gives_its_photographs_and_nothing_else() {
     let lone_mask = write(folder.path(), "ski_mask.png", &png);
     write(folder.path(), "a_groundtruth.txt", "0\n");
     write(folder.path(), "notes.txt", "BMX parts, P1");
-    for name in ["drawn.png", "drawn.jpg", "drawn.ppm"] {
-        write(folder.path(), name, Encoding::of(name.as_ref()).unwrap().encode(&photograph()).unwrap());
+    for name in ["drawn.png", "drawn.jpg", "drawn.ppm", "drawn.bmp", "drawn.tif", "drawn.webp"] {
+        let path = write(folder.path(), name, Encoding::of(name.as_ref()).unwrap().encode(&photograph()).unwrap());
+        assert_close(&alcon_images::load(&path).unwrap(), &photograph(), 6, name);
     }
+    let cutout = write(folder.path(), "washer.png", encode_cutout(&image::RgbaImage::new(9, 9)).unwrap());
     std::fs::create_dir(folder.path().join("older.png")).unwrap();
 
     let listing = list(&[folder.path()]).unwrap();
     assert_eq!((listing.pictures, listing.doubtful), (wanted.to_vec(), vec![lone_mask]));
+    assert_eq!(list_templates(&[folder.path()]).unwrap().pictures, [&wanted[..], &[cutout]].concat());
 }
 
 #[test]

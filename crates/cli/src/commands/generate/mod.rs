@@ -119,7 +119,7 @@ fn size(text: &str) -> Result<(u32, u32), &'static str> {
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let cutout_files = pictures::list(args.scene.objects.as_slice())?;
+    let cutout_files = pictures::list_templates(args.scene.objects.as_slice())?;
     let base = args.base_description(&cutout_files)?;
     let mut guard = Guard::new(&cutout_files);
     args.templates.iter().chain([&args.output]).try_for_each(|folder| guard.folder(folder))?;
