@@ -5,6 +5,8 @@ PYTHON ?= python3
 VENV ?= .venv
 # Further arguments for `compare`, `bench` and `robustness`.
 ARGS ?=
+# `--no-default-features` gives the C library the system's allocator, whose blocks valgrind can see.
+CAPI_FLAGS ?=
 
 RELEASE := $(or $(CARGO_TARGET_DIR),target)/release
 ALCON := $(RELEASE)/alcon
@@ -41,7 +43,7 @@ compare: build ## Rank the variants on DATA=folder and its subfolders, and write
 	$(ALCON) compare "$$@" --report out/compare.html $(ARGS)
 
 capi: ## Build libalcon2009.a, libalcon2009.so and alcon2009.h in target/release
-	cargo build --release --locked -p alcon-capi
+	cargo build --release --locked -p alcon-capi $(CAPI_FLAGS)
 	cp crates/capi/include/alcon2009.h $(RELEASE)/
 
 wheel: $(TOOLS) ## Build the Python wheel in out/wheels

@@ -8,6 +8,12 @@ use alcon_detect::Object;
 use alcon_images::{MAX_PIXELS, MAX_SIDE, mask_from_pixels};
 use image::{ImageBuffer, Pixel};
 
+/// A kit program calls once, and with the system's allocator a first call at level 1 takes over twice as long. This
+/// serves only the library's own buffers: the host's `malloc` stays as it is.
+#[cfg(feature = "mimalloc")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// The header's `object`.
 #[repr(C)]
 pub struct KitObject {
