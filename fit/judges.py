@@ -8,18 +8,18 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-HIDDEN = 24
-STEPS = 1200
+HIDDEN = 48
+STEPS = 4000
 # Noise on the measures, in standard deviations, so that a judge does not lean on what only generated scenes show.
-JITTER = {"objects": 0.45}
-USUAL_JITTER = 0.3
+JITTER = {"objects": 0.35}
+USUAL_JITTER = 0.2
 
 
 def fit(name: str, rows: Tensor) -> Tensor:
     """The weights, as `discover/judge` reads them. Each row has a scene's number, the answer and the measures."""
     if not rows.isfinite().all():
         raise SystemExit(f"a measure of the {name} judge is not a number")
-    is_held_out, answers, measures = rows[:, 0] % 8 == 0, rows[:, 1], rows[:, 2:]
+    is_held_out, answers, measures = rows[:, 0] % 7 == 0, rows[:, 1], rows[:, 2:]
     mean, deviation = measures.mean(0), measures.std(0) + 0.02
     inputs = (measures - mean) / deviation
     first, last = torch.nn.Linear(inputs.shape[1], HIDDEN), torch.nn.Linear(HIDDEN, 1)

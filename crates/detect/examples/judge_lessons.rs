@@ -22,12 +22,20 @@ fn crowd(seed: u64, dice: &mut Pcg64) -> Option<Scene> {
     scene.kinds(2).total(dice.random_range(40..90)).object_size_px(dice.random_range(22..44)).render().ok()
 }
 
+/// A ground with next to nothing on it.
+fn bare(seed: u64, dice: &mut Pcg64) -> Option<Scene> {
+    let ground = *[Ground::Mottled, Ground::Mottled, Ground::Mottled, Ground::Wood, Ground::Landscape].choose(dice)?;
+    Scene::builder(seed).ground(ground).kinds(*[0, 0, 0, 1].choose(dice)?).copies(1).render().ok()
+}
+
 fn scene(seed: u64) -> Option<(Scene, Option<Level>)> {
     let dice = &mut Pcg64::seed_from_u64(seed);
-    if (seed - FIRST_SEED) % 20 == 19 {
-        return Some((crowd(seed, dice)?, None));
+    match (seed - FIRST_SEED) % 20 {
+        19 => return Some((crowd(seed, dice)?, None)),
+        18 => return Some((bare(seed, dice)?, None)),
+        _ => {}
     }
-    let photo = dice.random_bool(0.28);
+    let photo = dice.random_bool(0.38);
     let usual = *if photo { Family::PHOTO } else { Family::CONTEST }.choose(dice)?;
     let mut scene = Scene::builder(seed).photo(photo).jpeg_quality(dice.random_range(55..95));
     scene = match dice.random_range(0..10) {
@@ -44,6 +52,8 @@ fn scene(seed: u64) -> Option<(Scene, Option<Level>)> {
     let is_busy = !photo && dice.random_bool(0.2);
     if dice.random_bool(0.1) {
         scene = scene.layout(Layout::Apart);
+    } else if photo && dice.random_bool(0.25) {
+        scene = scene.layout(Layout::Touching);
     }
     if is_busy {
         scene = scene.ground(*[Ground::Wood, Ground::Cloth, Ground::Mottled].choose(dice)?);
@@ -108,22 +118,27 @@ fn is_right_box(scene: &Scene, lesson: &Lesson) -> bool {
     })
 }
 
-/// The share of a piece that shows the same object as most of its host does.
-fn kinship(scene: &Scene, lesson: &Lesson) -> f32 {
-    let owner = |&[x, y]: &[f32; 2]| scene.owner((x + 0.5) as u32, (y + 0.5) as u32);
-    let mut owners: Vec<usize> = lesson.host.iter().filter_map(owner).collect();
-    owners.sort_unstable();
-    let Some(host) = owners.chunk_by(usize::eq).max_by_key(|same| same.len()) else { return 0.0 };
-    lesson.places.iter().filter(|at| owner(at) == Some(host[0])).count() as f32 / lesson.places.len() as f32
+/// The share of a part's places that are like most of its host's: of the same object, or whatever `class` makes of that.
+fn kinship(scene: &Scene, lesson: &Lesson, class: impl Fn(usize) -> usize) -> f32 {
+    let class = |&[x, y]: &[f32; 2]| scene.owner((x + 0.5) as u32, (y + 0.5) as u32).map(&class);
+    let mut classes: Vec<usize> = lesson.host.iter().filter_map(class).collect();
+    classes.sort_unstable();
+    let Some(host) = classes.chunk_by(usize::eq).max_by_key(|same| same.len()) else { return 0.0 };
+    lesson.places.iter().filter(|at| class(at) == Some(host[0])).count() as f32 / lesson.places.len() as f32
 }
 
 fn answer(scene: &Scene, lesson: &Lesson) -> f32 {
-    if lesson.judge == "joints" {
-        return ramp(kinship(scene, lesson), 0.3, 0.65);
+    match lesson.judge {
+        "joints" => ramp(kinship(scene, lesson, |object| object), 0.3, 0.65),
+        "kinds" => ramp(kinship(scene, lesson, |object| scene.objects[object].label as usize), 0.3, 0.65),
+        "objects" => f32::from(is_right_box(scene, lesson)),
+        _ => wholeness(scene, lesson),
     }
+}
+
+fn wholeness(scene: &Scene, lesson: &Lesson) -> f32 {
     let Overlap { purity, coverage, lengths } = overlap(scene, lesson);
     match lesson.judge {
-        "objects" => f32::from(is_right_box(scene, lesson)),
         // A large part of an object is worth a search too, since its copies may complete it.
         "proposals" => ramp(purity, 0.65, 0.92) * ramp(coverage, 0.1, 0.92).powi(2),
         _ => ramp(purity, 0.7, 0.95) * ramp(coverage, 0.55, 0.92) * ramp(lengths, 0.7, 0.94),

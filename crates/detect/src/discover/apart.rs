@@ -27,7 +27,7 @@ pub fn is_ground_clean(picture: &Picture, islands: usize) -> bool {
     let limit = (5.0 * picture.edge_floor).max(10.0);
     let stray =
         picture.full().edge.zip(&near_things, |edge, is_near| !is_near & (edge.length_squared() > limit * limit));
-    islands == 0 || !picture.is_soft && stray.area() <= STRAY_EDGE_PX * islands
+    islands == 0 || !picture.is_soft() && stray.area() <= STRAY_EDGE_PX * islands
 }
 
 /// The likely objects, if each island has another of about its size, is a disc, or is a few of that size that touch.

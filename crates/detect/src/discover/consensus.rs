@@ -10,8 +10,9 @@ use super::ground::Cover;
 use super::locate::likeness;
 use super::mask::{Mask, Touch};
 use super::picture::{CELL_PX, Picture};
+use super::propose::proposal::Proposal;
 use super::propose::{MIN_AREA_PX, edge_evidence};
-use super::prototype::{Prototype, Source, spread};
+use super::prototype::{Prototype, spread};
 use super::shape::Shape;
 use super::tone::{Tone, agreement};
 
@@ -183,13 +184,14 @@ impl Consensus {
         Some(Self { shape, views: views.to_vec(), origin, verdicts })
     }
 
-    pub fn prototype(&self, picture: &Picture) -> Prototype {
+    /// `proposal` is that of its shape.
+    pub fn prototype(&self, picture: &Picture, proposal: Proposal) -> Prototype {
         let paint = |at: Vec2| {
             let view = &self.views
                 [self.verdicts.nearest((at - self.origin) / CELL_PX as f32).map_or(0, |verdict| verdict.view.into())];
             view.tone.undo(picture.full().colour.sample(view.pose.transform_point2(at)))
         };
-        let mut prototype = Prototype::painted(picture, self.shape.clone(), Source::Consensus, paint);
+        let mut prototype = Prototype::painted(picture, proposal, paint);
         prototype.hints.extend(self.views[1..].iter().map(|view| view.pose));
         prototype
     }

@@ -8,7 +8,7 @@ use image::{Pixel, RgbImage, RgbaImage};
 
 use super::Options;
 use super::frame::Frame;
-use super::grid::{Grid, point};
+use super::grid::{Grid, median, point};
 use super::group::Membership;
 use super::instance::Instance;
 use super::mask::Region;
@@ -36,7 +36,12 @@ impl Detection {
 
         let mut detection = Self::default();
         for (label, copies) in kinds.iter().enumerate() {
-            let merit = |index: usize| confidence(index) + f64::from(instances[index].visible_share);
+            let usual_area = median(copies.iter().map(|copy| instances[copy.1].shape.area));
+            let merit = |index: usize| {
+                let Instance { evidence, visible_share, shape, .. } = &instances[index];
+                let oddness = (shape.area / usual_area).ln().abs();
+                1.5 * evidence + visible_share + 0.7 * members[index].likeness - 0.5 * oddness
+            };
             let best = copies.iter().map(|copy| copy.1).max_by(|&a, &b| merit(a).total_cmp(&merit(b))).unwrap_or(0);
             for &(bounds, index) in copies {
                 let instance = &instances[index];
@@ -46,7 +51,7 @@ impl Detection {
                     representative: index == best,
                     bounds: frame.box_to_source(bounds),
                     confidence: confidence(index),
-                    center: frame.to_source(instance.shape.centre).to_array().map(|value| round(value, 10.0)),
+                    center: frame.to_source(instance.centre()).to_array().map(|value| round(value, 10.0)),
                     angle: if angle == -180.0 { 180.0 } else { angle },
                     // The outline is not known to within a pixel, so the last few percent mean nothing.
                     visible: if instance.visible_share > 0.96 { 1.0 } else { round(instance.visible_share, 100.0) },

@@ -116,6 +116,18 @@ impl Instance {
         self.aliases.iter().filter_map(twin).max_by(|a, b| (a.0.fit * a.1.fit).total_cmp(&(b.0.fit * b.1.fit)))
     }
 
+    /// The centroid of its outline, and of the parts that it was given.
+    pub fn centre(&self) -> Vec2 {
+        let origin = self.corner.as_vec2();
+        let given = self
+            .adopted
+            .pixels()
+            .map(|(x, y)| point(x, y))
+            .filter(|&at| self.visible.nearest(at - origin) != Some(true));
+        let sum = given.fold(self.shape.centre.extend(1.0) * self.shape.area, |sum, at| sum + at.extend(1.0));
+        sum.truncate() / sum.z
+    }
+
     /// The pixels of the picture that show it.
     pub fn region(&self) -> Region {
         let USizeVec2 { x, y } = self.corner;

@@ -6,7 +6,7 @@ use super::instance::Instance;
 use super::mask::Region;
 use super::picture::Picture;
 use super::propose::MIN_AREA_PX;
-use super::propose::proposal::{Proposal, order};
+use super::propose::proposal::Proposal;
 use super::shape::Shape;
 
 /// Adds the promising outlines in which little is explained.
@@ -16,7 +16,7 @@ pub fn add_one_offs(picture: &Picture, mut proposals: Vec<Proposal>, instances: 
         picture.cells_in(&instance.shape).paint(&mut is_taken, true);
     }
     proposals.retain(|proposal| proposal.promise > 0.12);
-    order(&mut proposals);
+    proposals.sort_by(|a, b| b.worth().total_cmp(&a.worth()));
     for Proposal { shape, cells, promise, .. } in proposals {
         if 4 * cells.iter().filter(|&&cell| is_taken.data[cell as usize]).count() < cells.len()
             && let Some(mut instance) = Instance::new(picture, shape, [])

@@ -77,6 +77,12 @@ impl Region {
         Self { runs }
     }
 
+    /// Its connected parts of at least this area, as one.
+    pub fn without_crumbs(self, least: usize) -> Self {
+        let parts = self.connected(Touch::Corners).into_iter().filter(|part| part.area() >= least);
+        parts.fold(Self::default(), |all, part| all.joined(&part))
+    }
+
     /// Its connected parts, from top to bottom.
     pub fn connected(self, touch: Touch) -> Vec<Region> {
         let runs = self.runs;

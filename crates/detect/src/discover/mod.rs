@@ -140,7 +140,7 @@ fn look(image: &Pixels, mask: Option<&GrayImage>, frame: &Frame) -> Picture {
         Some(mask) => Separation {
             cover: frame.objects(mask).map(|set| if set { Cover::Thing } else { Cover::Ground }),
             salience: colour.same_size(1.0),
-            is_soft: false,
+            sharpness: 1.0,
             model: None,
         },
         None => ground::separate(&colour),

@@ -38,8 +38,8 @@ pub struct Picture {
     pub cover: Grid<Cover>,
     /// How far each pixel's colour sets it apart from the ground and its shadows, from 0 to 1.
     pub salience: Grid<f32>,
-    /// Whether even the strongest edges are soft.
-    pub is_soft: bool,
+    /// Of the strongest edges: 1 for a step, 0 for a ramp.
+    pub sharpness: f32,
     /// For each cell, what explaining it is worth: about 1 on a plain object, more on an edge, 0 on the ground. Only
     /// the search needs it, so it is zero until [`Self::appraise`].
     pub worth: Grid<f32>,
@@ -56,7 +56,7 @@ pub struct Picture {
 }
 
 impl Picture {
-    pub fn new(layers: Vec<Layer>, Separation { cover, salience, is_soft, model }: Separation) -> Self {
+    pub fn new(layers: Vec<Layer>, Separation { cover, salience, sharpness, model }: Separation) -> Self {
         let edge = &layers[0].edge;
         let calm = |on_ground: bool| {
             let pixels = edge.data.iter().zip(&cover.data).step_by(11);
@@ -71,7 +71,7 @@ impl Picture {
             layers,
             cover,
             salience,
-            is_soft,
+            sharpness,
             worth,
             model,
             relief: None,
@@ -95,6 +95,11 @@ impl Picture {
                 }
             }
         });
+    }
+
+    /// Whether even the strongest edges are soft, as in a blurred picture or on a bare, mottled ground.
+    pub fn is_soft(&self) -> bool {
+        self.sharpness < 0.31
     }
 
     pub fn full(&self) -> &Layer {

@@ -1,6 +1,6 @@
 //! The stages in their order, on one working picture.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
@@ -25,7 +25,7 @@ const CROWD: f32 = 40.0;
 const SMALLEST_IN_CROWD_PX: f32 = 800.0;
 const REFINED_IN_CROWD_PX: f32 = 2600.0;
 /// An object is reported if its box is at least this likely to be right.
-const LEAST_EVIDENCE: f32 = 0.315;
+const LEAST_EVIDENCE: f32 = 0.35;
 
 pub enum Outcome {
     Found(Vec<Instance>, Vec<Membership>),
@@ -53,10 +53,11 @@ impl Pipeline<'_> {
         let mut instances = explain::explain(picture, &outlines, self.options, stages)?;
         leftovers::add_one_offs(picture, outlines, &mut instances);
         credibility::drop_specks(picture, &mut instances);
+        stages.parts("depth", picture, &instances, |index| index);
         let left = assemble::assemble(picture, &mut instances);
         let typical_area = credibility::typical_area(instances.iter().map(|instance| instance.shape.area));
         instances.extend(leftovers::orphans(picture, &left, typical_area));
-        stages.parts("depth", picture, &instances, |index| index);
+        stages.parts("parts", picture, &instances, |index| index);
         let members = self.group(&instances, None)?;
         self.judge(instances, members)
     }
@@ -121,13 +122,10 @@ impl Pipeline<'_> {
     fn group(&self, instances: &[Instance], kinds: Option<usize>) -> Result<Vec<Membership>, Error> {
         // In a heap, a stray is more often a dirty or hidden copy than a thing of its own. In the contest it always is.
         let hidden = instances.iter().filter(|instance| instance.visible_share < 0.85).count() as f32;
-        let repetition = if self.options.level.is_some() {
-            1.0
-        } else {
-            0.6 * ramp(hidden / instances.len().max(1) as f32, 0.15, 0.4)
-        };
+        let heaped = ramp(hidden / instances.len().max(1) as f32, 0.15, 0.4);
+        let repetition = if self.options.level.is_some() { 1.0 } else { 0.6 * heaped };
         let expected = self.options.given_kinds().filter(|_| self.options.lie_apart());
-        let census = Census { kinds, repetition };
+        let census = Census { kinds, repetition, heaped };
         match self.options.variant {
             Variant::Histogram => Ok(group::by_histogram(self.picture, instances, census)),
             _ => group::group(self.picture, instances, census, expected, &self.options.cancel),
@@ -140,20 +138,13 @@ impl Pipeline<'_> {
         for (instance, measures) in instances.iter_mut().zip(all) {
             instance.evidence = self.picture.ask(&OBJECTS, &measures, || instance.region());
         }
-        let is_bare = self.is_bare(&instances, &members);
-        let is_believed = |(instance, _): &(Instance, Membership)| instance.evidence >= LEAST_EVIDENCE && !is_bare;
-        let (instances, members) = instances.into_iter().zip(members).filter(is_believed).unzip();
+        let is_believed = |(instance, _): &(Instance, Membership)| instance.evidence >= LEAST_EVIDENCE;
+        let (instances, members): (_, Vec<_>) = instances.into_iter().zip(members).filter(is_believed).unzip();
+        // Soft blotches that do not repeat are the ground's own.
+        if self.picture.is_soft() && !members.iter().any(|member| member.has_twin) {
+            return Ok(Outcome::Found(Vec::new(), Vec::new()));
+        }
         self.conclude(instances, members)
-    }
-
-    /// Whether all that was found are blotches of the ground: they do not repeat, and are soft or run into the border.
-    fn is_bare(&self, instances: &[Instance], members: &[Membership]) -> bool {
-        let believed = || instances.iter().zip(members).filter(|(instance, _)| instance.evidence >= LEAST_EVIDENCE);
-        let mut twins: BTreeMap<usize, i32> = BTreeMap::new();
-        believed()
-            .for_each(|(_, member)| *twins.entry(member.kind).or_default() += if member.has_twin { 1 } else { -1 });
-        let is_cut = |(instance, _): (&Instance, _)| instance.region().border_contact(&self.picture.cover) > 0;
-        twins.values().all(|&excess| excess < 2) && (self.picture.is_soft || believed().all(is_cut))
     }
 
     /// Holds the kinds to their number, if it is given. That comes last, so that junk does not take one of them.

@@ -7,11 +7,10 @@ use std::sync::OnceLock;
 use glam::{Affine2, Vec2, Vec3A};
 
 use super::grid::{Grid, point, quantile, ramp};
-use super::judge::PROPOSALS;
-use super::judge::survey::{Rim, Survey};
 use super::layer::{Layer, from_layer, to_layer};
 use super::mask::Mask;
 use super::picture::{LAYERS, PROBE_REACH_PX, Picture};
+use super::propose::proposal::Proposal;
 use super::shape::{RimPoint, Shape};
 use crate::search::edges::EdgePoint;
 
@@ -35,8 +34,6 @@ pub enum Source {
     Figure,
     /// The region where the picture agrees with its moved self.
     Motion,
-    /// Two copies that overlap.
-    Union,
     /// The consensus of aligned copies.
     Consensus,
 }
@@ -71,14 +68,15 @@ pub fn spread<T: Copy>(items: &[T], count: usize) -> impl Iterator<Item = T> + '
 
 impl Prototype {
     /// Cuts a shape out of the picture.
-    pub fn cut(picture: &Picture, shape: Shape, source: Source) -> Self {
+    pub fn cut(picture: &Picture, proposal: Proposal) -> Self {
         let colour = &picture.full().colour;
         let last = point(colour.width - 1, colour.height - 1);
-        Self::painted(picture, shape, source, |at| colour.nearest(at.clamp(Vec2::ZERO, last)).unwrap_or_default())
+        Self::painted(picture, proposal, |at| colour.nearest(at.clamp(Vec2::ZERO, last)).unwrap_or_default())
     }
 
     /// Fills a shape, and a margin round it, with the colours that `paint` gives.
-    pub fn painted(picture: &Picture, shape: Shape, source: Source, paint: impl Fn(Vec2) -> Vec3A) -> Self {
+    pub fn painted(picture: &Picture, proposal: Proposal, paint: impl Fn(Vec2) -> Vec3A) -> Self {
+        let Proposal { shape, source, measures, promise, solidity, .. } = proposal;
         let (low, high) = shape.bounds();
         let origin = low.floor() - 3.0;
         let size = (high - origin + 4.0).as_uvec2();
@@ -98,9 +96,6 @@ impl Prototype {
         let by_area = (disc_radius / SWEEP_RADIUS_PX).log2().floor();
         let by_reach = (shape.radius / PROBE_REACH_PX as f32).log2().ceil();
         let sweep_layer = (by_area.max(by_reach) as usize).min(LAYERS - 1);
-        let Survey { solidity, measures, .. } =
-            Survey::new(picture, &shape, Rim::new(picture, &shape), &picture.cells_in(&shape), source);
-        let promise = picture.ask(&PROPOSALS, &measures, || picture.pixels_in(&shape));
         Self {
             source,
             measures,

@@ -5,7 +5,7 @@ use image::GrayImage;
 use imageproc::contours::{BorderType, find_contours};
 
 use super::grid::{Grid, point};
-use super::mask::{Mask, Region, Run, Touch};
+use super::mask::{Mask, Region, Run};
 use crate::search::edges::EdgePoint;
 
 /// The distance between neighbouring points of an outline, in pixels.
@@ -156,21 +156,6 @@ impl Shape {
         let growth = pose.matrix2.determinant();
         let (centre, radius) = (pose.transform_point2(self.centre), self.radius * growth.sqrt());
         Self { rings, centre, area: self.area * growth, radius }
-    }
-
-    /// Both shapes as one, if they touch.
-    pub fn joined(&self, other: &Self) -> Option<Self> {
-        let ((low, high), (other_low, other_high)) = (self.bounds(), other.bounds());
-        let origin = low.min(other_low).floor() - 3.0;
-        let size = (high.max(other_high) - origin + 4.0).as_usizevec2();
-        let mut both = self.mask(origin, &Grid::filled(size.x, size.y, false));
-        other.pixels(origin, 1.0, size.into()).paint(&mut both, true);
-        both = both.closed(1);
-        both.fill_holes(|hole| hole.area() < 20);
-        match &both.regions(true, Touch::Corners)[..] {
-            [whole] => Self::trace(whole, origin, 1.0),
-            _ => None,
-        }
     }
 
     pub fn is_solid(&self) -> bool {

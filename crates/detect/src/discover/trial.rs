@@ -21,9 +21,12 @@ const OUTLINE_CREDIT: f32 = 0.43;
 /// The same for a copy that its judge is sure of.
 const JUDGED_CREDIT: f32 = 0.31;
 /// Even an unlikely copy gains this share of what it explains, since its consensus may complete it.
-const LEAST_MERIT: f32 = 0.45;
+const LEAST_MERIT: f32 = 0.4;
 /// The most copies that are heard as witnesses.
 const WITNESSES: usize = 8;
+
+/// More places than this tell a judge nothing new, only that the picture is large.
+const MOST_PLACES: usize = 120;
 
 /// A prototype that has been searched for.
 pub struct Trial {
@@ -66,7 +69,7 @@ pub fn try_out(picture: &Picture, prototype: Prototype, index: usize, claimed: &
         |copy: &&Candidate| copy.quality() > (0.6 * best).max(0.4) && copy.agreement() > 0.4 && copy.on_ground < 0.2;
     let clear: Vec<&Candidate> = witnesses.iter().copied().filter(is_clear).collect();
     let places = copies.iter().filter(|copy| pays(copy)).count();
-    let measures = [&prototype.measures[..], &testimony(picture, &source, &clear, places)].concat();
+    let measures = [&prototype.measures[..], &testimony(picture, &source, &clear, places.min(MOST_PLACES))].concat();
     let chance = picture.ask(&PROTOTYPES, &measures, || picture.pixels_in(&prototype.shape));
     source.appraise(picture, credit(&source, &prototype), 1.0);
     let standing = match clear
@@ -114,7 +117,7 @@ impl Trial {
             self.chance,
             self.chance.sqrt(),
             self.best,
-            (1.0 + self.places as f32).ln(),
+            (1.0 + self.places.min(MOST_PLACES) as f32).ln(),
             f32::from(shape.is_round()),
             shape.squareness().length(),
             self.source.agreement(),

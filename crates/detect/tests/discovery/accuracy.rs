@@ -109,6 +109,18 @@ fn legs_and_stems_of_the_grounds_colour_stay_in_the_box() {
 }
 
 #[test]
+fn what_shows_beyond_another_object_stays_in_the_box() {
+    assert_reaches(85.0, Scene::builder(0).family(Family::Thin));
+}
+
+#[test]
+fn every_kind_of_a_large_heap_gets_its_turn() {
+    let scene = Scene::builder(6).family(Family::Mixed).size(2600, 1950).kinds(10).total(150).render().unwrap();
+    let score = score(&scene.objects, &objects(&scene.image));
+    assert!(score >= 85.0, "{score}");
+}
+
+#[test]
 fn a_blurred_crowd_is_counted() {
     let crowd = photo(Family::Tablet, Ground::Dark, Layout::Touching).size(800, 600).blur_sigma_px(1.2);
     let scene = crowd.seed(2).kinds(2).total(120).object_size_px(36).render().unwrap();
@@ -118,6 +130,7 @@ fn a_blurred_crowd_is_counted() {
 #[test]
 fn a_crowd_too_fine_for_the_first_look_is_not_one_object() {
     let crowd = photo(Family::Tablet, Ground::Dark, Layout::Touching).size(2400, 1800).object_size_px(26);
-    let found = objects(&crowd.seed(2_009_000_000).kinds(2).total(500).render().unwrap().image).len();
-    assert!((475..=525).contains(&found), "{found}");
+    let counts = counts(&objects(&crowd.seed(2_009_000_000).kinds(2).total(500).render().unwrap().image));
+    // Its two kinds are much alike, and must not run together.
+    assert!(counts.iter().sum::<usize>() <= 525 && counts.get(1).is_some_and(|&second| second >= 238), "{counts:?}");
 }

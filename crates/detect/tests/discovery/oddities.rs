@@ -14,9 +14,10 @@ fn noise(width: u32, height: u32) -> RgbImage {
 
 #[test]
 fn a_bare_ground_has_no_objects() {
-    for ground in [Ground::White, Ground::Wood, Ground::Cloth, Ground::Mottled, Ground::Dark] {
-        let scene = Scene::builder(4).ground(ground).kinds(0).render().unwrap();
-        assert_eq!(objects(&scene.image), [], "{ground:?}");
+    let plain = [Ground::White, Ground::Wood, Ground::Cloth, Ground::Dark].map(|ground| (ground, 4));
+    for (ground, seed) in plain.into_iter().chain((1..=12).map(|seed| (Ground::Mottled, seed))) {
+        let scene = Scene::builder(seed).ground(ground).kinds(0).render().unwrap();
+        assert_eq!(objects(&scene.image), [], "{ground:?}, seed {seed}");
     }
 }
 

@@ -1,13 +1,13 @@
-//! Gives the objects the parts that their prototypes lack: a tail, a leg, or a handle that shows beyond what lies on it.
+//! Stage 7: gives the objects the parts that their prototypes lack: a tail, a leg, or a handle beyond what lies on it.
 
 pub mod part;
 
 use std::collections::BTreeMap;
 
-use glam::Affine2;
+use glam::{Affine2, FloatExt};
 use rayon::prelude::*;
 
-use super::grid::{Grid, point};
+use super::grid::{Grid, point, ramp};
 use super::ground::Cover;
 use super::instance::{Alias, Instance, NOBODY, owners};
 use super::judge::{self, JOINTS};
@@ -21,12 +21,16 @@ use part::{Origin, Part};
 const ROUNDS: usize = 3;
 /// How many other copies of an object are asked.
 const SIBLINGS: usize = 5;
-/// A part joins an object if it is at least this likely to belong to it.
-const LEAST_CHANCE: f32 = 0.4;
-/// An object that is more likely than this to be whole neither is a part nor has one that lies far off.
+/// A part joins an object if it is at least this likely to belong to it: a small part, and one as large as the
+/// object, where a mistake spoils two boxes.
+const LEAST_CHANCE: (f32, f32) = (0.3, 0.65);
+/// An object that is more likely than this to be whole neither is a part nor has another object for one.
 const SURE: f32 = 0.9;
-/// No part lies farther from an object than this many times its radius.
+/// No part lies farther from an object than this many times its radius, or than this many times its own size.
 const REACH: f32 = 1.8;
+const CRUMB_REACH: f32 = 7.0;
+/// Fewer pixels than this match by chance.
+const CRUMB_PX: usize = 6;
 
 /// Another copy of an object, and the motion onto it.
 pub type Sibling = (usize, Affine2);
@@ -42,6 +46,14 @@ pub struct Assembly<'a> {
     nearby: Nearby,
 }
 
+/// The object that a piece most likely belongs to.
+#[derive(Clone, Copy)]
+struct Verdict {
+    host: usize,
+    chance: f32,
+    joins: bool,
+}
+
 /// Joins the parts to the objects, and returns the unexplained regions that belong to none.
 pub fn assemble(picture: &Picture, instances: &mut Vec<Instance>) -> Vec<Region> {
     let siblings = siblings(instances);
@@ -52,16 +64,20 @@ pub fn assemble(picture: &Picture, instances: &mut Vec<Instance>) -> Vec<Region>
     for _ in 0..ROUNDS {
         let assembly = Assembly::new(picture, instances, &siblings, &heads);
         let verdicts: Vec<_> = pieces.par_iter().map(|piece| assembly.best_host(piece, &is_news)).collect();
-        let joining = |verdict: &Option<(usize, f32)>| verdict.filter(|verdict| verdict.1 >= LEAST_CHANCE);
-        let given = pieces.par_iter().zip(&verdicts).filter_map(|(piece, verdict)| Some((piece, joining(verdict)?.0)));
+        let given = pieces
+            .par_iter()
+            .zip(&verdicts)
+            .filter_map(|(piece, verdict)| Some((piece, verdict.filter(|verdict| verdict.joins)?.host)));
         let echoes: Vec<Part> = given.flat_map_iter(|(piece, host)| assembly.echoes(piece, host)).collect();
         is_news.fill(false);
         let mut left = Vec::new();
         for (piece, verdict) in pieces.into_iter().zip(verdicts) {
-            if let Some((host, _)) = joining(&verdict) {
+            if let Some(Verdict { host, joins: true, .. }) = verdict {
                 is_news[join(instances, &mut heads, &piece, host)] = true;
             } else {
-                verdict.into_iter().for_each(|(host, chance)| note_doubt(instances, &piece, host, chance));
+                verdict
+                    .into_iter()
+                    .for_each(|Verdict { host, chance, .. }| note_doubt(instances, &piece, host, chance));
                 left.push(piece);
             }
         }
@@ -80,6 +96,24 @@ pub fn assemble(picture: &Picture, instances: &mut Vec<Instance>) -> Vec<Region>
         .filter(|piece| piece.origin == Origin::Loose && is_free(piece))
         .map(|piece| piece.region)
         .collect()
+}
+
+/// Whether a piece lies near enough to what shows of an object to be asked about.
+fn is_in_reach(instance: &Instance, shown: &Part, piece: &Part) -> bool {
+    let need = match piece.origin {
+        Origin::Loose => 1.0,
+        Origin::Object(_) => ramp(instance.support.chance, SURE, 0.7),
+        Origin::Rest(_) | Origin::Echo(_) => return true,
+    };
+    // A crumb far off could be anyone's.
+    let gap = need * (REACH * shown.shape.radius).min(CRUMB_REACH * (piece.region.area() as f32).sqrt());
+    shown.shape.centre.distance(piece.shape.centre) < shown.shape.radius + gap + piece.shape.radius + 4.0
+}
+
+/// Whether one prototype fits both objects well, so that they are two of a kind.
+fn are_copies(a: &Instance, b: &Instance) -> bool {
+    let is_likely = a.support.wholeness.min(b.support.wholeness) > 0.4;
+    is_likely && (a.shape.area / b.shape.area).ln().abs() < 0.3 && a.common_alias(b).is_some()
 }
 
 /// Returns the object that gains the piece.
@@ -137,7 +171,9 @@ fn pieces(picture: &Picture, instances: &[Instance]) -> Vec<Part> {
     let mut regions: Vec<_> = loose.into_iter().map(|region| (region, Origin::Loose)).collect();
     for (index, instance) in instances.iter().enumerate() {
         regions.extend((instance.support.chance < SURE).then(|| (instance.region(), Origin::Object(index))));
-        regions.extend(instance.wholes.iter().map(|whole| (whole.rest.clone(), Origin::Rest(index))));
+        regions.extend(
+            instance.wholes.iter().map(|whole| (whole.rest.clone().without_crumbs(CRUMB_PX), Origin::Rest(index))),
+        );
     }
     regions.into_par_iter().filter_map(|(region, origin)| Part::new(picture, region, origin)).collect()
 }
@@ -151,14 +187,13 @@ impl<'a> Assembly<'a> {
         let (mut owners, mut nearby) = (picture.cover.same_size(NOBODY), Nearby::new(picture));
         for (index, host) in hosts.iter().enumerate().filter_map(|(index, host)| Some((index, host.as_ref()?))) {
             host.region.paint(&mut owners, index as u32);
-            let reach = if instances[index].support.chance > SURE { 0.0 } else { REACH * host.shape.radius };
-            nearby.insert_round(index, host.shape.centre, host.shape.radius + reach + 4.0);
+            nearby.insert_round(index, host.shape.centre, (1.0 + REACH) * host.shape.radius + 4.0);
         }
         Self { picture, instances, siblings, owners, hosts, nearby }
     }
 
     /// Of the objects that are news to the piece, the one that it most likely belongs to, and how likely.
-    fn best_host(&self, piece: &Part, is_news: &[bool]) -> Option<(usize, f32)> {
+    fn best_host(&self, piece: &Part, is_news: &[bool]) -> Option<Verdict> {
         // The stronger of two objects takes the other, so that all copies of a kind keep the same prototype.
         let strength = |index: usize| self.instances[index].shape.area * (0.5 + self.instances[index].support.chance);
         let hosts = match piece.origin {
@@ -168,16 +203,23 @@ impl<'a> Assembly<'a> {
             Origin::Loose | Origin::Object(_) => self.nearby.around(&piece.shape),
         };
         let may_take = |&index: &usize| match piece.origin {
-            Origin::Object(own) => is_news[index] && strength(index) > strength(own),
+            Origin::Object(own) => {
+                is_news[index]
+                    && strength(index) > strength(own)
+                    && !are_copies(&self.instances[index], &self.instances[own])
+            }
             Origin::Loose => is_news[index],
             Origin::Rest(_) | Origin::Echo(_) => true,
         };
         let chance = |index: usize| {
-            let host = self.hosts[index].as_ref()?;
+            let host = self.hosts[index].as_ref().filter(|host| is_in_reach(&self.instances[index], host, piece))?;
             let measures = judge::joint::measures(self, index, host, piece)?;
             Some((index, self.picture.ask_of_pair(&JOINTS, &measures, || [piece.region.clone(), host.region.clone()])))
         };
-        hosts.into_iter().filter(may_take).filter_map(chance).max_by(|a, b| a.1.total_cmp(&b.1))
+        let (host, chance) =
+            hosts.into_iter().filter(may_take).filter_map(chance).max_by(|a, b| a.1.total_cmp(&b.1))?;
+        let size = ramp(piece.region.area() as f32 / self.instances[host].shape.area, 0.3, 0.9);
+        Some(Verdict { host, chance, joins: chance >= LEAST_CHANCE.0.lerp(LEAST_CHANCE.1, size) })
     }
 
     /// What the other copies of an object show of a piece that it is given, unless they have it already.
@@ -190,7 +232,7 @@ impl<'a> Assembly<'a> {
                 (picture.cover[(x, y)] != Cover::Ground && self.owners[(x, y)] != sibling as u32)
                     && likeness(colour.sample(back.transform_point2(point(x, y))), colour[(x, y)]) > 0.5
             };
-            let shown = picture.pixels_in(&piece.shape.moved(motion)).filtered(shows);
+            let shown = picture.pixels_in(&piece.shape.moved(motion)).filtered(shows).without_crumbs(CRUMB_PX);
             Part::new(picture, (5 * shown.area() > piece.region.area()).then_some(shown)?, Origin::Echo(sibling))
         };
         let is_worth_it = !matches!(piece.origin, Origin::Echo(_)) && piece.shape.area > 20.0;

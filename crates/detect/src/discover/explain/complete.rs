@@ -6,13 +6,11 @@ use glam::Vec2;
 use rayon::prelude::*;
 
 use super::Explanation;
-use super::queue::LEAST_PROMISE;
 use crate::Error;
-use crate::discover::candidate::{Candidate, Standing};
+use crate::discover::candidate::Standing;
 use crate::discover::consensus::{Consensus, MOST_VIEWS, View};
 use crate::discover::mask::Mask;
-use crate::discover::nearby::Nearby;
-use crate::discover::propose::proposal::{Proposal, rank};
+use crate::discover::propose::proposal::Proposal;
 use crate::discover::prototype::{Prototype, Source};
 use crate::discover::trial::Trial;
 
@@ -36,25 +34,6 @@ impl Explanation<'_> {
         Ok(())
     }
 
-    /// The unions of two chosen copies that overlap and both fit there: they may be two parts of one object.
-    pub fn unions(&self) -> Vec<Proposal> {
-        let parts: Vec<&Candidate> = self.chosen().filter(|copy| copy.chance < 0.85).collect();
-        let nearby = Nearby::of(self.picture, parts.iter().map(|copy| &copy.shape));
-        let unions = |own: usize| {
-            let (part, parts) = (parts[own], &parts);
-            let others =
-                nearby.around(&part.shape).into_iter().filter(move |&other| other > own).map(move |other| parts[other]);
-            let is_joined = move |other: &&Candidate| {
-                [part.under(other), other.under(part)].iter().all(|&(share, fit)| share > 0.03 && fit > 0.5)
-            };
-            others.filter(is_joined).filter_map(move |other| Some((part.shape.joined(&other.shape)?, Source::Union)))
-        };
-        let mut unions = rank(self.picture, (0..parts.len()).flat_map(unions).collect());
-        // The judge does not know that both parts have copies.
-        unions.iter_mut().for_each(|union| union.promise = union.promise.max(2.0 * LEAST_PROMISE));
-        unions
-    }
-
     /// The cells of things that no chosen copy covers.
     fn spare(&self) -> Mask {
         let mut spare = self.picture.worth.map(|worth| worth > 0.5);
@@ -73,12 +52,9 @@ impl Explanation<'_> {
         views.extend(witnesses.iter().take(MOST_VIEWS - 1).map(|view| view.widened(picture, &prototype.shape)));
         let starts: Vec<Vec2> = prototype.swatches.iter().map(|swatch| swatch.0).collect();
         let consensus = Consensus::grow(picture, &views, &starts, Some(&prototype.shape), spare, *chance < 0.6)?;
-        if self.was_tried(&consensus.shape)
-            || Proposal::new(picture, consensus.shape.clone(), Source::Consensus)?.promise < 0.1
-        {
-            return None;
-        }
-        let mut whole = consensus.prototype(picture);
+        (!self.was_tried(&consensus.shape)).then_some(())?;
+        let proposal = Proposal::new(picture, consensus.shape.clone(), Source::Consensus)?;
+        let mut whole = (proposal.promise >= 0.1).then(|| consensus.prototype(picture, proposal))?;
         whole.hints.extend(self.chosen().filter(|copy| copy.prototype == source.prototype).map(|copy| copy.pose));
         Some(whole)
     }

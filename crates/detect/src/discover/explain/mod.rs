@@ -1,6 +1,7 @@
 //! The loop that proposes prototypes, searches for them and selects among their copies, until little is unexplained.
 
 mod again;
+mod agenda;
 mod complete;
 mod queue;
 mod retire;
@@ -25,15 +26,15 @@ use super::trial::{Trial, try_out};
 use super::{Options, Variant, depth};
 use crate::{Cancel, Error};
 
-/// How many outlines are tried before the self-matches join them, how many of both after that, and how many unions.
-const TRIALS: [usize; 3] = [20, 8, 4];
+/// How many outlines are tried before the self-matches join them, and how many of both after that.
+const TRIALS: [usize; 2] = [20, 8];
 /// The search ends after about this many candidates on a picture of the usual working size.
 const MOST_CANDIDATES: usize = 2000;
 /// A copy in a heap pays this much more, in plain cells for each pixel of a typical object. Small outlines that close
 /// by chance are common there.
 const TOLL: f32 = 0.015;
 /// What an unlikely prototype costs, as a share of one copy's potential. A likely one costs half.
-const FEE: f32 = 0.25;
+const FEE: f32 = 0.06;
 
 struct Explanation<'a> {
     picture: &'a Picture,
@@ -83,7 +84,6 @@ pub fn explain(
     queue.extend(parts);
     explanation.try_all(queue, TRIALS[1])?;
     explanation.complete(true)?;
-    explanation.try_all(explanation.unions(), TRIALS[2])?;
     explanation.complete(true)?;
     explanation.search_again()?;
     stages.outlines("prototypes", picture, explanation.trials.iter().map(|trial| &trial.prototype.shape));

@@ -1,7 +1,5 @@
 //! Decides which proposals are worth a search.
 
-use std::collections::VecDeque;
-
 use glam::Vec2;
 use rayon::prelude::*;
 
@@ -11,7 +9,7 @@ use crate::discover::candidate::{Candidate, Standing};
 use crate::discover::grid::ramp;
 use crate::discover::nearby::Nearby;
 use crate::discover::propose::motions;
-use crate::discover::propose::proposal::{Proposal, order, rank};
+use crate::discover::propose::proposal::{Proposal, rank};
 use crate::discover::prototype::{Prototype, Source};
 use crate::discover::shape::Shape;
 
@@ -20,10 +18,9 @@ const BATCH: usize = 4;
 /// How many motions are grown into regions, on a picture of the usual working size.
 const MOST_MOTIONS: usize = 24;
 /// No outline is tried that is less likely than this to be a whole object.
-pub const LEAST_PROMISE: f32 = 0.14;
+const LEAST_PROMISE: f32 = 0.17;
 /// No outline in a heap is tried that is smaller than this share of a typical object.
 const SMALLEST: f32 = 0.14;
-
 /// Whether the copies that lie in place of a shape all have another outline, as a washer does on a nut.
 fn is_misfitted<'a>(shape: &Shape, copies: impl Iterator<Item = &'a Candidate>) -> bool {
     let is_in_place = |copy: &&Candidate| {
@@ -38,55 +35,41 @@ impl Explanation<'_> {
     /// Tries up to `most` of the proposals, and returns those that it did not get to.
     pub fn try_all(&mut self, mut proposals: Vec<Proposal>, most: usize) -> Result<Vec<Proposal>, Error> {
         proposals.retain(|proposal| proposal.promise > LEAST_PROMISE);
-        order(&mut proposals);
-        let (mut queue, mut later) = (VecDeque::from(proposals), VecDeque::new());
         for _ in 0..self.scaled(most) / BATCH {
             self.cancel.check()?;
             if self.is_spent() {
                 break;
             }
+            proposals = self.prioritised(proposals);
             let nearby = Nearby::of(self.picture, self.chosen().map(|copy| &copy.shape));
             let (mut batch, mut put_off) = (Vec::<Proposal>::new(), Vec::new());
             while batch.len() < BATCH
                 && put_off.len() < 3 * BATCH
-                && let Some(proposal) = queue.pop_front().or_else(|| later.pop_front())
+                && let Some(proposal) = proposals.pop()
             {
                 if !self.is_news(&proposal, &nearby) {
                     continue;
                 }
-                if !queue.is_empty() && self.is_covered(&proposal, &nearby) {
-                    // Or the hidden copies of a large kind would use up the trials before a small kind has had one.
-                    later.push_back(proposal);
-                } else if batch.iter().any(|other| proposal.resembles(other)) {
+                if batch.iter().any(|other| proposal.resembles(other)) {
                     // What one of the batch is likely to explain can wait for its outcome.
                     put_off.push(proposal);
                 } else {
                     batch.push(proposal);
                 }
             }
-            put_off.into_iter().rev().for_each(|proposal| queue.push_front(proposal));
+            proposals.extend(put_off);
             if batch.is_empty() {
                 break;
             }
             let picture = self.picture;
-            self.try_batch(
-                batch.into_par_iter().map(|proposal| Prototype::cut(picture, proposal.shape, proposal.source)),
-            );
+            self.try_batch(batch.into_par_iter().map(|proposal| Prototype::cut(picture, proposal)));
             self.complete(false)?;
         }
-        Ok(queue.into_iter().chain(later).collect())
+        Ok(proposals)
     }
 
     fn chosen_near<'a>(&'a self, shape: &Shape, nearby: &Nearby) -> impl Iterator<Item = &'a Candidate> + use<'a> {
         nearby.around(shape).into_iter().map(|index| &self.pool[self.chosen[index]])
-    }
-
-    /// Whether likely copies cover most of a proposal, whether or not they fit.
-    fn is_covered(&self, proposal: &Proposal, chosen_nearby: &Nearby) -> bool {
-        let likely: Vec<_> =
-            self.chosen_near(&proposal.shape, chosen_nearby).filter(|copy| copy.chance > 0.75).collect();
-        let cells = || proposal.cells.iter().step_by(7);
-        3 * cells().filter(|&&cell| likely.iter().any(|copy| copy.fit_at(cell).is_some())).count() > 2 * cells().len()
     }
 
     pub fn was_tried(&self, shape: &Shape) -> bool {

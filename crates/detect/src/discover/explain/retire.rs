@@ -58,7 +58,7 @@ impl Review<'_> {
     fn is_clump(&self, trial: &Trial) -> bool {
         let whole = &trial.source;
         let mut parts: Vec<&Candidate> = Vec::new();
-        for part in self.around(whole).filter(|part| part.chance > trial.chance.max(0.6)) {
+        for part in self.around(whole).filter(|part| part.chance > trial.chance.clamp(0.6, 0.85)) {
             let is_inside = || part.shape.area < 0.7 * whole.shape.area && part.under(whole).0 > 0.8;
             if is_inside() && parts.iter().all(|other| part.under(other).0 < 0.3) {
                 parts.push(part);

@@ -40,8 +40,8 @@ pub struct Separation {
     pub cover: Grid<Cover>,
     /// How far each pixel's colour sets it apart from the ground and its shadows, from 0 to 1.
     pub salience: Grid<f32>,
-    /// Whether even the strongest edges are soft, as in a blurred picture or on a bare, mottled ground.
-    pub is_soft: bool,
+    /// Of the strongest edges: 1 for a step, 0 for a ramp.
+    pub sharpness: f32,
     pub model: Option<Model>,
 }
 
@@ -81,7 +81,7 @@ impl Reading {
 }
 
 pub fn separate(colour: &Grid<Vec3A>) -> Separation {
-    let (barrier, sharpest) = barrier::find(colour);
+    let (barrier, sharpness) = barrier::find(colour);
     let free = barrier.map(|blocked| !blocked);
     let mut spaces = free.eroded(FLOOD_RADII_PX[0]).regions(true, Touch::Sides);
     let perimeter = 2.0 * (colour.width + colour.height) as f32;
@@ -149,7 +149,7 @@ pub fn separate(colour: &Grid<Vec3A>) -> Separation {
         (true, false) => Cover::Thing,
     });
     let salience = readings.map(Reading::salience);
-    Separation { cover, salience, is_soft: sharpest < 0.31, model: Some(model) }
+    Separation { cover, salience, sharpness, model: Some(model) }
 }
 
 /// Lets the ground flow into ever narrower spaces, but not through a gap into a wider one. Returns the ground and

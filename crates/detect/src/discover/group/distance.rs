@@ -16,6 +16,9 @@ const UNSEEN: f32 = 0.5;
 /// The distance of objects that are plainly unlike.
 const FARTHEST: f32 = 6.0;
 
+pub const TERMS: usize = 26;
+pub const SCATTERING: usize = 8;
+
 /// How far apart two objects are. At 1 they are as likely to be two kinds as one.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Distance {
@@ -26,6 +29,8 @@ pub struct Distance {
     pub weight: f32,
     /// Whether such objects may differ by degrees, as plain ones and coins do in changing light. Print does not.
     pub may_drift: bool,
+    /// What the distance is made of, for a judge. The first [`SCATTERING`] also say how a kind varies.
+    pub terms: [f32; TERMS],
 }
 
 /// Some objects, each compared with every other.
@@ -193,7 +198,7 @@ impl<'a> Panel<'a> {
     /// The distance from a member of the panel to another object, which has a seat on it or not.
     pub fn weigh(&self, own: usize, seat: Option<usize>, other: &Portrait, pair: Option<&Comparison>) -> Distance {
         let Some(pair) = pair else {
-            return Distance { strict: FARTHEST, lenient: FARTHEST, weight: 1.0, may_drift: false };
+            return Distance { strict: FARTHEST, lenient: FARTHEST, weight: 1.0, ..Distance::default() };
         };
         let forth = self.recurring(own, seat, &pair.lacks[0]);
         let back = seat.map_or(forth, |seat| self.recurring(seat, Some(own), &pair.lacks[1]));
@@ -201,6 +206,7 @@ impl<'a> Panel<'a> {
         let print = [forth[0], back[0]].map(|tally| tally.x / (0.5 * (forth[0].y + back[0].y) + other.least_print()));
         let print = print[0].min(print[1]).lerp(print[0].max(print[1]), 0.75);
         let patches = (forth[1].x + back[1].x) / (forth[1].y + back[1].y + 20.0);
+        let stray = [forth[2], back[2]].map(|tally| tally.x / (tally.y + 5.0));
         let outline = (forth[2].x + back[2].x) / (forth[2].y + back[2].y + 10.0);
         let (a, b) = (self.usual[own], self.usual[seat.unwrap_or(own)]);
         let usual = Usual {
@@ -225,7 +231,7 @@ impl<'a> Panel<'a> {
         ]);
         let printed = ramp(printed[0].min(printed[1]), 0.57, 1.9);
         let beyond_usual = (((pair.grain + 0.04) / (usual.grain + 0.04)).ln() - 0.12).max(0.0);
-        let outline = length([
+        let misshapen = length([
             outline / (0.36 + usual.outline.min(0.15) + 2.5 * usual.patches.min(0.1)),
             pair.outline / 0.8,
             (pair.wobble - 0.8 * usual.wobble).max(0.0) / (0.075 + 0.6 * usual.wobble),
@@ -233,14 +239,44 @@ impl<'a> Panel<'a> {
         // Where much print matches, it is more likely that an outline was misjudged than that it differs.
         let same_print = printed * ramp(pair.grain, 0.55, 0.15) * ramp(pair.overlap, 0.1, 0.3);
         let fine = length([
-            outline * (1.0 - 0.7 * same_print),
+            misshapen * (1.0 - 0.7 * same_print),
             print / (0.33 + 0.2 * usual.print),
             patches / (0.55 + 4.5 * usual.patches),
             // Relief and glare stay with the light, so the faces of discs agree less than print does.
             printed * beyond_usual / if is_round { 2.1 } else { 0.55 },
             if is_round { 0.0 } else { printed * (pair.grain - 0.28).max(0.0) / 0.36 },
         ]);
+        let (first, second) = (self.portraits[own].instance, other.instance);
+        let terms = [
+            (coarse.hypot(fine) + 0.1).ln(),
+            (growth.abs() + 0.01).ln(),
+            (pair.hue + 0.01).ln(),
+            (pair.lightness + 0.03).ln(),
+            (pair.grain + 0.04).ln(),
+            (print + 0.02).ln(),
+            (patches + 0.02).ln(),
+            (outline + 0.02).ln(),
+            (coarse + 0.1).ln(),
+            (fine + 0.1).ln(),
+            (misshapen + 0.1).ln(),
+            stray[0].max(stray[1]).sqrt(),
+            pair.outline.sqrt(),
+            pair.wobble.sqrt(),
+            pair.growth.abs().sqrt(),
+            pair.print[0].sqrt(),
+            pair.patches.sqrt(),
+            printed,
+            printed * beyond_usual,
+            f32::from(is_round),
+            minted,
+            usual.grain.sqrt(),
+            (usual.hue + 0.01).ln(),
+            (self.growth_tolerance + 0.003).ln(),
+            f32::from(first.shape.is_solid() != second.shape.is_solid()),
+            first.common_alias(second).map_or(0.0, |(a, b)| a.fit * b.fit),
+        ];
         Distance {
+            terms,
             strict: coarse.hypot(fine).min(FARTHEST),
             lenient: coarse.hypot(0.3 * fine),
             weight: pair.overlap.powi(2) + 0.01,

@@ -27,11 +27,11 @@ pub fn by_histogram(picture: &Picture, instances: &[Instance], census: Census) -
     let common = |a: usize, b: usize| histograms[a].iter().zip(&histograms[b]).map(|(a, b)| a.min(*b)).sum::<f32>();
     let distance = |a, b| {
         let strict = (1.0 - common(a, b)) / (1.0 - SAME_KIND);
-        Distance { strict, lenient: strict, weight: 1.0, may_drift: true }
+        Distance { strict, lenient: strict, weight: 1.0, may_drift: true, ..Distance::default() }
     };
     let panel = instances.len().min(PANEL);
     let distances: Vec<Vec<_>> = (0..panel).map(|a| (0..panel).map(|b| distance(a, b)).collect()).collect();
-    let kinds = cluster(&distances, census);
+    let kinds = cluster(&distances, census, |_, _| 0.0);
     let membership = |index: usize| {
         let closeness = |kind: usize| kinds[kind].iter().map(|&other| common(index, other)).fold(0.0, f32::max);
         let kind = (0..kinds.len()).max_by(|&a, &b| closeness(a).total_cmp(&closeness(b))).unwrap_or(0);

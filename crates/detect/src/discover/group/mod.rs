@@ -1,9 +1,10 @@
-//! Stage 7: sorts the objects into kinds.
+//! Stage 8: sorts the objects into kinds.
 
 mod cluster;
 mod compare;
 mod distance;
 mod histogram;
+mod kinship;
 mod obvious;
 mod portrait;
 
@@ -14,9 +15,11 @@ use super::picture::Picture;
 use super::prototype::spread;
 use crate::{Cancel, Error};
 pub use cluster::Census;
+use cluster::doubt;
 use compare::compare;
 use distance::{Distance, Panel};
 pub use histogram::by_histogram;
+use kinship::Kinship;
 use portrait::Portrait;
 
 /// At most this many objects are compared with one another; the rest only with a few of each kind that they form.
@@ -68,7 +71,7 @@ pub fn group(
         seated.extend(varied(&portraits, &mut strangers, if seated.is_empty() { PANEL } else { PANEL / 2 }));
         let panel = Panel::new(picture, seated.iter().map(|&index| &portraits[index]).collect());
         let exemplars;
-        (seats, exemplars) = sort_panel(&panel, census);
+        (seats, exemplars) = sort_panel(picture, &panel, census);
         let find_seat = |&index: &usize| {
             cancel.check().ok().and_then(|()| follow(picture, &panel, &exemplars, &portraits[index], census))
         };
@@ -91,7 +94,7 @@ pub fn group(
 }
 
 /// The membership of each of the panel, and the seats of those that stand for their kinds.
-fn sort_panel(panel: &Panel, census: Census) -> (Vec<Membership>, Vec<usize>) {
+fn sort_panel(picture: &Picture, panel: &Panel, census: Census) -> (Vec<Membership>, Vec<usize>) {
     let count = panel.portraits.len();
     let mut distances = vec![vec![Distance::default(); count]; count];
     for (a, b) in (0..count).flat_map(|a| (0..a).map(move |b| (a, b))) {
@@ -99,7 +102,9 @@ fn sort_panel(panel: &Panel, census: Census) -> (Vec<Membership>, Vec<usize>) {
         distances[b][a] = distances[a][b];
     }
     let (mut members, mut exemplars) = (vec![Membership::default(); count], Vec::new());
-    for (kind, seats) in cluster::cluster(&distances, census).into_iter().enumerate() {
+    let instances = panel.portraits.iter().map(|portrait| portrait.instance).collect();
+    let kinship = Kinship { picture, instances, distances: &distances, census };
+    for (kind, seats) in cluster::cluster(&distances, census, |a, b| kinship.log_odds(a, b)).into_iter().enumerate() {
         let to_others = |own: usize| seats.iter().copied().filter(move |&other| other != own);
         let scatter = |own: usize| {
             to_others(own).map(|other| distances[own][other].strict.min(2.0)).sum::<f32>() / seats.len() as f32
@@ -125,11 +130,20 @@ fn follow(
     portrait: &Portrait,
     census: Census,
 ) -> Option<Follower> {
-    let mut rough: Vec<(f32, usize)> =
-        exemplars.iter().map(|&seat| (panel.portraits[seat].rough_distance(portrait), seat)).collect();
+    let rough = |seat: usize| {
+        let other = panel.portraits[seat];
+        // Little shows from afar of a hidden object, but a prototype that fits both says much.
+        let fit = other.instance.common_alias(portrait.instance).map_or(0.0, |(a, b)| a.fit * b.fit);
+        (other.rough_distance(portrait) * (1.0 - 0.6 * fit), seat)
+    };
+    let mut rough: Vec<(f32, usize)> = exemplars.iter().copied().map(rough).collect();
     rough.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let cost = |distance: &Distance| distance.strict + doubt(distance.weight);
     let mut best: Option<(Distance, Follower)> = None;
-    for (_, seat) in rough.into_iter().take(SHORTLIST) {
+    for &(from_afar, seat) in rough.iter().take(SHORTLIST) {
+        if best.is_some_and(|best| best.0.strict < 0.4 && from_afar > 1.3 * rough[0].0) {
+            break;
+        }
         let pair = compare(picture, panel.portraits[seat], portrait);
         let distance = panel.weigh(seat, None, portrait, pair.as_ref());
         let (turn_rad, has_twin) = pair.map_or((0.0, false), |pair| (pair.turn_rad, pair.is_twin()));
@@ -137,12 +151,9 @@ fn follow(
             seat,
             relative: Membership { kind: 0, turn_rad, likeness: likeness(distance.strict), has_twin },
         };
-        best = best.filter(|best| best.0.strict <= distance.strict).or(Some((distance, follower)));
-        if distance.strict < 0.4 {
-            break;
-        }
+        best = best.filter(|best| cost(&best.0) <= cost(&distance)).or(Some((distance, follower)));
     }
-    best.filter(|best| census.accepts(best.0)).map(|best| best.1)
+    best.filter(|best| census.accepts(&best.0)).map(|best| best.1)
 }
 
 fn likeness(distance: f32) -> f32 {

@@ -12,9 +12,10 @@ use crate::discover::shape::RimPoint;
 /// A piece is not asked about if more ground than this lies between it and the object, in pixels.
 const MOST_GROUND_PX: f32 = 10.0;
 
-/// `host` is all that shows of object number `index`. `None` if the two lie plainly apart.
+/// `host` is all that shows of object number `index`. `None` if the two plainly do not belong together.
 pub fn measures(assembly: &Assembly, index: usize, host: &Part, piece: &Part) -> Option<Vec<f32>> {
     let instance = &assembly.instances[index];
+    (!is_lining(assembly, index, piece)).then_some(())?;
     let pairs = host.rim.iter().flat_map(|own| piece.rim.iter().step_by(2).map(move |other| (own, other)));
     let (from, to) = pairs.min_by_key(|(own, other)| own.at.distance_squared(other.at).to_bits())?;
     let mut measures = between(assembly, host, piece, *from, *to)?;
@@ -36,6 +37,16 @@ pub fn measures(assembly: &Assembly, index: usize, host: &Part, piece: &Part) ->
     let vouches = |whole: &Whole| whole.chance * piece.mean(|at, _| f32::from(whole.inside.holds(at)));
     measures.push(instance.wholes.iter().map(vouches).fold(0.0, f32::max));
     Some(measures)
+}
+
+/// Whether a piece is a thin strip along another object: the side or the shadow of that, or the gap between two.
+fn is_lining(assembly: &Assembly, index: usize, piece: &Part) -> bool {
+    let is_other = |rim: RimPoint| {
+        let owner = assembly.owners.nearest(rim.at + rim.outward * 3.5);
+        f32::from(owner.is_some_and(|owner| owner != NOBODY && owner as usize != index))
+    };
+    let is_strip = piece.shape.radius > 10.0 && (piece.region.area() as f32) < 8.0 * piece.shape.radius;
+    piece.origin == Origin::Loose && is_strip && piece.rim_mean(is_other) > 0.3
 }
 
 /// The way from the nearest point of the object to the piece, and how well the two continue each other.

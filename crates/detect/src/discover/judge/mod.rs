@@ -15,7 +15,7 @@ use super::grid::{logistic, point};
 use super::mask::Region;
 
 /// The number of sums between the measures and the score.
-const HIDDEN: usize = 24;
+const HIDDEN: usize = 48;
 
 /// How likely a proposed outline is to be that of a whole object.
 pub static PROPOSALS: LazyLock<Judge> = LazyLock::new(|| Judge::new("proposals", include_bytes!("proposals.bin")));
@@ -25,6 +25,8 @@ pub static PROTOTYPES: LazyLock<Judge> = LazyLock::new(|| Judge::new("prototypes
 pub static COPIES: LazyLock<Judge> = LazyLock::new(|| Judge::new("copies", include_bytes!("copies.bin")));
 /// How likely a piece is to belong to an object.
 pub static JOINTS: LazyLock<Judge> = LazyLock::new(|| Judge::new("joints", include_bytes!("joints.bin")));
+/// How likely two groups of objects are to be one kind.
+pub static KINDS: LazyLock<Judge> = LazyLock::new(|| Judge::new("kinds", include_bytes!("kinds.bin")));
 /// How likely the box of a found object is to be right.
 pub static OBJECTS: LazyLock<Judge> = LazyLock::new(|| Judge::new("objects", include_bytes!("objects.bin")));
 
@@ -62,7 +64,7 @@ pub struct Lesson {
     pub places: Vec<[f32; 2]>,
     pub corners: [[f32; 2]; 2],
     pub area: f32,
-    /// An even sample of the object that the part may belong to, if that was the question.
+    /// An even sample of the object or the group that the part may belong to, if that was the question.
     pub host: Vec<[f32; 2]>,
 }
 

@@ -31,6 +31,8 @@ pub fn measures(picture: &Picture, instances: &[Instance], members: &[Membership
         ]
     };
     let kinds: BTreeMap<usize, [f32; 4]> = kinds.iter().map(|(&kind, copies)| (kind, of_kind(copies))).collect();
+    // On a bare ground, even the best of the blotches is doubtful.
+    let sureness = instances.iter().map(|instance| instance.support.wholeness).fold(0.0, f32::max);
     let measure = |(index, instance): (usize, &Instance)| {
         let (Instance { shape, support, .. }, looks, member) = (instance, all[index], members[index]);
         let [copies, kind_area, kind_radius, kind_wholeness] = kinds[&member.kind];
@@ -82,6 +84,10 @@ pub fn measures(picture: &Picture, instances: &[Instance], members: &[Membership
             length(loose),
             crossing.x.sqrt(),
             crossing.y.sqrt(),
+            (looks.contrast + 1.0).ln().min(3.0),
+            picture.sharpness.min(0.5),
+            sureness.sqrt(),
+            (instances.len().min(12) as f32).ln(),
             support.lacks_part.sqrt(),
             support.is_part.sqrt(),
         ]

@@ -34,7 +34,8 @@ impl Rim {
     pub fn new(picture: &Picture, shape: &Shape) -> Self {
         let (mut rim, share) = (Self::default(), 1.0 / shape.rim().count() as f32);
         for RimPoint { at, outward } in shape.rim() {
-            let ((support, is_own), cue) = (picture.outline_at(at, outward), picture.cue_across(at, outward));
+            let cue = picture.cue_across(at, outward);
+            let (support, is_own) = picture.outline_at(at, outward, cue);
             rim.closure += share * support;
             rim.own += share * support * is_own;
             rim.score += share * cue.outline;
@@ -52,7 +53,7 @@ impl Rim {
     }
 }
 
-#[derive(Clone)]
+/// What lies within an outline.
 pub struct Survey {
     pub solidity: f32,
     /// The mean colour.
@@ -60,8 +61,12 @@ pub struct Survey {
     /// The shares of the area that show the ground, and a thing.
     pub on_ground: f32,
     pub on_things: f32,
-    /// All of it, for a judge.
-    pub measures: Vec<f32>,
+    /// As [`crossing`] gives it.
+    pub crossing: Vec2,
+    /// How far the colours lie from the mean.
+    scatter: f32,
+    /// An even sample of the pixels, by their indices.
+    pixels: Vec<usize>,
 }
 
 /// The length of the faint and of the clear outlines that run through a shape, over the root of its area. `weight` says
@@ -81,15 +86,27 @@ pub fn crossing(picture: &Picture, shape: &Shape, weight: impl Fn(Vec2) -> f32) 
 }
 
 impl Survey {
-    pub fn new(picture: &Picture, shape: &Shape, rim: Rim, cells: &Region, source: Source) -> Self {
-        let pixels = || cells.pixels().step_by((cells.area() / 200) | 1).map(|(x, y)| (x * CELL_PX, y * CELL_PX));
-        let count = pixels().count().max(1) as f32;
-        let showing = |cover| pixels().filter(|&at| picture.cover[at] == cover).count() as f32 / count;
-        let (on_ground, on_things) = (showing(Cover::Ground), showing(Cover::Thing));
-        let colour = pixels().map(|at| picture.full().colour[at]).sum::<Vec3A>() / count;
-        let scatter = pixels().map(|at| picture.full().colour[at].distance(colour)).sum::<f32>() / count;
-        let (solidity, size) = (shape.solidity(), shape.area.sqrt());
-        let (crossing, length) = (crossing(picture, shape, |_| 1.0), shape.perimeter() / size);
+    pub fn new(picture: &Picture, shape: &Shape, cells: &Region) -> Self {
+        let pixel = |(x, y): (usize, usize)| (y * picture.cover.width + x) * CELL_PX;
+        let pixels: Vec<usize> = cells.pixels().step_by((cells.area() / 200) | 1).map(pixel).collect();
+        let (count, colours) = (pixels.len().max(1) as f32, || pixels.iter().map(|&at| picture.full().colour.data[at]));
+        let showing = |cover| pixels.iter().filter(|&&at| picture.cover.data[at] == cover).count() as f32 / count;
+        let colour = colours().sum::<Vec3A>() / count;
+        Self {
+            solidity: shape.solidity(),
+            colour,
+            crossing: crossing(picture, shape, |_| 1.0),
+            on_ground: showing(Cover::Ground),
+            on_things: showing(Cover::Thing),
+            scatter: colours().map(|other| other.distance(colour)).sum::<f32>() / count,
+            pixels,
+        }
+    }
+
+    /// All of it, for a judge.
+    pub fn measures(&self, picture: &Picture, shape: &Shape, rim: Rim, source: Source) -> Vec<f32> {
+        let (&Self { solidity, on_ground, on_things, crossing, scatter, .. }, size) = (self, shape.area.sqrt());
+        let length = shape.perimeter() / size;
         let mut measures = vec![
             (shape.area / picture.typical_segment()).ln(),
             (shape.area / picture.cover.data.len().min(WORKING_PIXELS as usize) as f32).ln(),
@@ -113,15 +130,14 @@ impl Survey {
             on_things,
             (scatter + 3.0).ln(),
         ];
-        let sources =
-            [Source::Island, Source::Segment, Source::Figure, Source::Motion, Source::Union, Source::Consensus];
+        let sources = [Source::Island, Source::Segment, Source::Figure, Source::Motion, Source::Consensus];
         measures.extend(sources.map(|other| f32::from(other == source)));
         if let Some(Relief { segments, .. }) = &picture.relief {
-            let samples: Vec<_> = pixels().map(|(x, y)| (y * picture.cover.width + x, 1.0)).collect();
+            let samples: Vec<_> = self.pixels.iter().map(|&at| (at, 1.0)).collect();
             for [_, _, largest, cut] in [2, 4, 6].map(|strength| segments.shares(strength, shape.area, &samples)) {
                 measures.extend([largest, cut]);
             }
         }
-        Self { solidity, colour, on_ground, on_things, measures }
+        measures
     }
 }

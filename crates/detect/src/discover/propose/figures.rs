@@ -139,7 +139,7 @@ fn ellipse(picture: &Picture, centre: Vec2, radius: f32) -> Option<Shape> {
 fn closure(picture: &Picture, rim: impl Iterator<Item = RimPoint>) -> f32 {
     let support = |rim: RimPoint| match picture.cover.nearest(rim.at - rim.outward * 3.0) {
         Some(Cover::Ground) => -1.0,
-        _ => picture.outline_support(rim.at, rim.outward),
+        _ => picture.outline_at(rim.at, rim.outward, picture.cue_across(rim.at, rim.outward)).0,
     };
     let (sum, count) = rim.fold((0.0, 1e-3), |(sum, count), rim| (sum + support(rim), count + 1.0));
     sum / count

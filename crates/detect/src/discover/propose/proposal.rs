@@ -19,6 +19,10 @@ pub struct Proposal {
     pub closure: f32,
     /// The share of the outline that has ground outside it.
     pub exposure: f32,
+    /// The length of the clear outlines that run through it, over the root of its area.
+    crossing: f32,
+    /// What the picture says of it, for a judge.
+    pub measures: Vec<f32>,
     /// How likely it is to be a whole object.
     pub promise: f32,
     pub solidity: f32,
@@ -33,32 +37,42 @@ impl Proposal {
         let rim = Rim::new(picture, &shape);
         let least = match source {
             Source::Outline | Source::Figure => 0.65,
-            Source::Motion | Source::Segment | Source::Union => 0.5,
+            Source::Motion | Source::Segment => 0.5,
             Source::Island | Source::Consensus => 0.0,
         };
         if rim.closure < least {
             return None;
         }
         let region = picture.cells_in(&shape);
-        let Survey { solidity, colour, on_ground, on_things, measures } =
-            Survey::new(picture, &shape, rim, &region, source);
+        let survey = Survey::new(picture, &shape, &region);
+        let Survey { solidity, colour, on_ground, on_things, crossing, .. } = survey;
+        (on_ground < 0.17 && on_things > 0.05).then_some(())?;
         let cells = region.pixels().map(|(x, y)| (y * picture.worth.width + x) as u32).collect();
+        let measures =
+            if picture.relief.is_some() { survey.measures(picture, &shape, rim, source) } else { Vec::new() };
         let promise = match picture.relief {
             Some(_) => picture.ask(&PROPOSALS, &measures, || picture.pixels_in(&shape)),
             // Without the outline score, a clean and convex outline is the best sign.
             None => (0.3 + 0.5 * ramp(solidity, 0.88, 0.98)) * (0.05 + ramp(rim.closure, 0.65, 0.97).powi(2)),
         };
         let Rim { closure, exposure, .. } = rim;
-        (on_ground < 0.17 && on_things > 0.05).then_some(Self {
+        Some(Self {
             shape,
             source,
             closure,
             exposure,
+            crossing: crossing.y,
+            measures,
             promise,
             solidity,
             colour,
             cells,
         })
+    }
+
+    /// How much it is likely to explain. What has something lying on it makes a poor prototype.
+    pub fn worth(&self) -> f32 {
+        self.promise.powf(1.3) * self.shape.area.powf(0.55) / (1.0 + self.crossing)
     }
 
     pub fn shared(&self, other: &Self) -> usize {
@@ -96,10 +110,4 @@ pub fn rank(picture: &Picture, shapes: Vec<(Shape, Source)>) -> Vec<Proposal> {
         }
     }
     distinct
-}
-
-/// Puts first what is likely to explain most.
-pub fn order(proposals: &mut [Proposal]) {
-    let worth = |proposal: &Proposal| proposal.promise * proposal.shape.area.powf(0.55);
-    proposals.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
 }

@@ -46,7 +46,7 @@ fn corrected(cover: &Grid<Cover>, cues: &Grid<Cue>) -> Grid<Cover> {
 impl Picture {
     /// Scores the outlines, and lets that score correct the cover unless a mask gave it.
     pub fn with_relief(self) -> Self {
-        let Self { layers, mut cover, mut salience, is_soft, model, lessons, .. } = self;
+        let Self { layers, mut cover, mut salience, sharpness, model, lessons, .. } = self;
         let (colour, is_masked) = (&layers[0].colour, model.is_none());
         let model = model.unwrap_or_else(|| Model::fit(colour, &cover.map(|cover| cover == Cover::Ground).eroded(2)));
         let cues = cues::cues(colour, |at| model.at(at));
@@ -57,7 +57,7 @@ impl Picture {
         let segments = Segments::new(&cover, &cues);
         let typical_area = segments.typical_area(USUAL_STRENGTH);
         let relief = Some(Relief { segments, cues, typical_area, orientations: Default::default() });
-        let mut picture = Self::new(layers, Separation { cover, salience, is_soft, model: Some(model) });
+        let mut picture = Self::new(layers, Separation { cover, salience, sharpness, model: Some(model) });
         (picture.relief, picture.lessons) = (relief, lessons);
         picture.appraise();
         picture
@@ -74,27 +74,21 @@ impl Picture {
         })
     }
 
-    /// How clearly an outline shows at `at`, from 0 to 1.
-    #[inline]
-    pub fn outline_support(&self, at: Vec2, normal: Vec2) -> f32 {
-        self.outline_at(at, normal).0
-    }
-
     /// How clearly the outline of what lies behind `outward` shows at `at`, and not that of something on top of it.
     #[inline]
     pub fn own_outline(&self, at: Vec2, outward: Vec2) -> f32 {
-        let (support, is_own) = self.outline_at(at, outward);
+        let (support, is_own) = self.outline_at(at, outward, self.cue_across(at, outward));
         support * is_own
     }
 
-    /// How clearly an outline shows at `at`, and how likely it is to be that of what lies behind `outward`.
+    /// How clearly an outline shows at `at`, and how likely it is to be that of what lies behind `outward`. `cue` is
+    /// the one across that place.
     #[inline]
-    pub fn outline_at(&self, at: Vec2, outward: Vec2) -> (f32, f32) {
+    pub fn outline_at(&self, at: Vec2, outward: Vec2, cue: Cue) -> (f32, f32) {
         let edge = self.edge_support(at, outward);
         if self.relief.is_none() {
             return (edge, 1.0);
         }
-        let cue = self.cue_across(at, outward);
         let (outline, downhill) = (ramp(cue.outline, 0.08, 0.45), cue.downhill.dot(outward));
         let is_across = ramp(downhill - cue.downhill.perp_dot(outward).abs(), 0.0, 0.3);
         let support = (edge * (PRINT_SUPPORT + (1.0 - PRINT_SUPPORT) * outline)).max(outline * is_across);
