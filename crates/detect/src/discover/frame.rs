@@ -15,7 +15,7 @@ use crate::search::layer::Pixels;
 /// A picture is first reduced to about this many pixels.
 pub const WORKING_PIXELS: f32 = 200_000.0;
 /// With a mask no faint outline has to be found, and fewer pixels do.
-pub const MASKED_PIXELS: f32 = 100_000.0;
+pub const MASKED_PIXELS: f32 = 65_000.0;
 /// Small objects need more, but never get more than this.
 pub const MOST_PIXELS: f32 = 4_000_000.0;
 

@@ -28,6 +28,8 @@ use crate::{Cancel, Error};
 
 /// How many outlines are tried before the self-matches join them, and how many of both after that.
 const TRIALS: [usize; 2] = [20, 8];
+/// How many are tried where two kinds lie apart.
+const TRIALS_APART: usize = 8;
 /// The search ends after about this many candidates on a picture of the usual working size.
 const MOST_CANDIDATES: usize = 2000;
 /// A copy in a heap pays this much more, in plain cells for each pixel of a typical object. Small outlines that close
@@ -61,6 +63,8 @@ pub fn explain(
 ) -> Result<Vec<Instance>, Error> {
     let motions = match options.variant {
         Variant::Outlines => Vec::new(),
+        // Objects that lie apart show their whole outlines.
+        Variant::Full if options.lie_apart() => Vec::new(),
         _ => {
             let features = features::features(picture);
             motions::motions(&features, &features::matches(&features))
@@ -78,7 +82,8 @@ pub fn explain(
         completed: BTreeSet::new(),
     };
     stages.outlines("outlines", picture, outlines.iter().map(|proposal| &proposal.shape));
-    let mut queue = explanation.try_all(outlines.to_vec(), TRIALS[0])?;
+    let mut queue =
+        explanation.try_all(outlines.to_vec(), if options.lie_apart() { TRIALS_APART } else { TRIALS[0] })?;
     let parts = explanation.self_matches();
     stages.outlines("self-matches", picture, parts.iter().map(|proposal| &proposal.shape));
     queue.extend(parts);
