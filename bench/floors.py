@@ -37,8 +37,6 @@ def main() -> int:
     for folder, floor in floors["detect"].items():
         got = grade.grade_folder(f"{alcon} detect --format json", str(args.data / folder))
         hold(meets(got, floor), f"{folder}: {grade.describe(got)}", floor)
-        if (goal := floors["goals"].get(folder)) and not meets(got, goal):
-            print(f"       short of the goal: {goal}")
 
     clean, cases, *_ = grade_find.grade_folders(f"{alcon} find --threads 1 --format json", [args.data / "templates"])
     hold(clean >= floors["find"]["clean"], f"templates: {clean} of {cases} cases without an error", floors["find"])
