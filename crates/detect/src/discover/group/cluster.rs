@@ -78,7 +78,7 @@ pub fn cluster(
         let order = distance + doubt(pairs(distances, a, b).map(|pair| pair.weight).sum());
         let is_open = census.heaped > 0.0 && order > CLOSE && distance < FAR;
         let verdict = if is_open { census.heaped * JUDGE_WEIGHT * log_odds(a, b).clamp(-9.0, 9.0) } else { 0.0 };
-        (verdict > gap(distances, a, b, distance, census).ln()).then(|| order - 0.6 * verdict)
+        (verdict > gap(distances, a, b, distance, census).ln()).then_some(order - 0.6 * verdict)
     });
     if census.kinds.is_some() {
         // Ward's weight: a stray joins a kind before two kinds join.
