@@ -9,6 +9,7 @@ use super::Explanation;
 use crate::Error;
 use crate::discover::depth::copy_counts;
 use crate::discover::locate::Search;
+use crate::discover::mask::Touch;
 use crate::discover::shape::Shape;
 use crate::discover::trial::Trial;
 
@@ -39,6 +40,12 @@ impl Explanation<'_> {
         let found: Vec<_> = searches.into_par_iter().flat_map_iter(more).collect();
         self.pool.extend(found);
         Ok(())
+    }
+
+    /// Whether the things that no copy covers include one of some size.
+    pub fn has_room_for_a_copy(&self) -> bool {
+        let smallest = self.chosen().map(|copy| copy.cells.len()).min().unwrap_or(0);
+        self.spare().regions(true, Touch::Corners).iter().any(|region| 5 * region.area() > smallest)
     }
 
     /// The prototypes that have a good chosen copy, the likely and much used ones first.

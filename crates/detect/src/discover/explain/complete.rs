@@ -35,7 +35,7 @@ impl Explanation<'_> {
     }
 
     /// The cells of things that no chosen copy covers.
-    fn spare(&self) -> Mask {
+    pub fn spare(&self) -> Mask {
         let mut spare = self.picture.worth.map(|worth| worth > 0.5);
         self.chosen().flat_map(|copy| &copy.cells).for_each(|claim| spare.data[claim.cell as usize] = false);
         spare.opened(1).grown_into(&spare, 8)

@@ -89,8 +89,10 @@ pub fn explain(
     queue.extend(parts);
     explanation.try_all(queue, TRIALS[1])?;
     explanation.complete(true)?;
-    explanation.complete(true)?;
-    explanation.search_again()?;
+    // Where nothing overlaps, a copy that is still missing would lie in the open.
+    if !options.lie_apart() || explanation.has_room_for_a_copy() {
+        explanation.search_again()?;
+    }
     stages.outlines("prototypes", picture, explanation.trials.iter().map(|trial| &trial.prototype.shape));
     // The fees depend on what is chosen, so they are worked out twice.
     explanation.chosen = explanation.select(&explanation.fees()).chosen();
