@@ -1,5 +1,9 @@
 //! The short way for a picture whose objects all lie apart: each island is an object, and nothing needs a search.
 
+use rayon::prelude::*;
+
+use super::Options;
+use super::credibility::drop_specks;
 use super::grid::median;
 use super::ground::Cover;
 use super::group::Membership;
@@ -12,6 +16,25 @@ use super::prototype::Source;
 
 /// A clean ground has at most this many pixels of strong edge for each island.
 const STRAY_EDGE_PX: usize = 8;
+
+/// The islands that are no specks, each as an object.
+pub fn islands(picture: &Picture, options: &Options) -> Vec<Instance> {
+    let instance = |(region, shape)| {
+        let mut instance = Instance::new(picture, shape, [])?;
+        if options.exact_mask().is_some() {
+            instance.adopt(&region);
+        }
+        Some(instance)
+    };
+    let mut islands = regions::islands(picture).filter_map(instance).collect();
+    drop_specks(picture, &mut islands);
+    islands
+}
+
+/// No judge is asked about islands. One is as sure as it is like its kind.
+pub fn weigh(islands: &mut [Instance], members: &[Membership]) {
+    islands.iter_mut().zip(members).for_each(|(island, member)| island.evidence = 0.6 + 0.4 * member.likeness);
+}
 
 /// The convex pieces of some islands, from the first `cuts` of the masks that are cut.
 fn pieces<'a>(picture: &Picture, islands: impl Iterator<Item = &'a Instance>, cuts: usize) -> Vec<Proposal> {

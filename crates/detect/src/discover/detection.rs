@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use alcon_boxes::Object;
+use alcon_boxes::{Object, PixelBox};
 use glam::Vec2;
 use image::{Pixel, RgbImage, RgbaImage};
+use rayon::prelude::*;
 
 use super::Options;
 use super::frame::Frame;
@@ -26,13 +27,19 @@ pub struct Detection {
 impl Detection {
     pub(super) fn new(frame: Frame, instances: &[Instance], members: &[Membership], options: &Options) -> Self {
         let confidence = |index: usize| round(instances[index].evidence, 1000.0);
-        let mut kinds: BTreeMap<usize, Vec<([usize; 4], usize)>> = BTreeMap::new();
+        let place = |instance: &Instance| {
+            let region = instance.region();
+            let exact = options.exact_mask().map(|mask| frame.exact_box(&region, mask));
+            (exact.unwrap_or_else(|| frame.box_to_source(region.bounds())), region)
+        };
+        let (boxes, regions): (Vec<PixelBox>, Vec<Region>) = instances.par_iter().map(place).unzip();
+        let mut kinds: BTreeMap<usize, Vec<(PixelBox, usize)>> = BTreeMap::new();
         for index in (0..instances.len()).filter(|&index| confidence(index) >= options.min_confidence) {
-            kinds.entry(members[index].kind).or_default().push((instances[index].region().bounds(), index));
+            kinds.entry(members[index].kind).or_default().push((boxes[index], index));
         }
         let mut kinds: Vec<_> = kinds.into_values().filter(|copies| copies.len() >= options.min_copies).collect();
-        kinds.iter_mut().for_each(|copies| copies.sort_by_key(|&([x1, y1, ..], _)| (y1, x1)));
-        kinds.sort_by_key(|copies| (std::cmp::Reverse(copies.len()), copies[0].0[1], copies[0].0[0]));
+        kinds.iter_mut().for_each(|copies| copies.sort_by_key(|(bounds, _)| (bounds.y1, bounds.x1)));
+        kinds.sort_by_key(|copies| (std::cmp::Reverse(copies.len()), copies[0].0.y1, copies[0].0.x1));
 
         let mut detection = Self::default();
         for (label, copies) in kinds.iter().enumerate() {
@@ -49,7 +56,7 @@ impl Detection {
                 detection.objects.push(Object {
                     label: label as u32,
                     representative: index == best,
-                    bounds: frame.box_to_source(bounds),
+                    bounds,
                     confidence: confidence(index),
                     center: frame.to_source(instance.centre()).to_array().map(|value| round(value, 10.0)),
                     angle: if angle == -180.0 { 180.0 } else { angle },
@@ -57,7 +64,7 @@ impl Detection {
                     visible: if instance.visible_share > 0.96 { 1.0 } else { round(instance.visible_share, 100.0) },
                     scale: None,
                 });
-                detection.parts.push((frame, instance.region()));
+                detection.parts.push((frame, regions[index].clone()));
             }
         }
         detection

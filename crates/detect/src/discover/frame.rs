@@ -9,13 +9,11 @@ use image::GrayImage;
 use rayon::prelude::*;
 
 use super::grid::Grid;
-use super::mask::Mask;
+use super::mask::{Mask, Region};
 use crate::search::layer::Pixels;
 
 /// A picture is first reduced to about this many pixels.
 pub const WORKING_PIXELS: f32 = 200_000.0;
-/// With a mask no faint outline has to be found, and fewer pixels do.
-pub const MASKED_PIXELS: f32 = 65_000.0;
 /// Small objects need more, but never get more than this.
 pub const MOST_PIXELS: f32 = 4_000_000.0;
 
@@ -26,6 +24,7 @@ const BANDS: usize = 4;
 #[derive(Debug, Clone, Copy)]
 pub struct Frame {
     part: PixelBox,
+    resizing: ResizeAlg,
     pub width: usize,
     pub height: usize,
 }
@@ -35,7 +34,17 @@ impl Frame {
     pub fn new(part: PixelBox, pixels: f32) -> Self {
         let size = Vec2::new(part.width() as f32, part.height() as f32);
         let reduced = (size * (pixels / (size.x * size.y)).sqrt().min(1.0)).round().max(Vec2::ONE);
-        Self { part, width: reduced.x as usize, height: reduced.y as usize }
+        let resizing = ResizeAlg::Convolution(FilterType::Bilinear);
+        Self { part, resizing, width: reduced.x as usize, height: reduced.y as usize }
+    }
+
+    /// The same frame, filled in a quicker and rougher way.
+    pub fn resized_by(self, resizing: ResizeAlg) -> Self {
+        Self { resizing, ..self }
+    }
+
+    pub fn pixels(&self) -> f32 {
+        (self.width * self.height) as f32
     }
 
     /// How many of the caller's pixels one of ours spans, across and down.
@@ -57,6 +66,21 @@ impl Frame {
         let last = (edge(x2 + 1, y2 + 1).as_uvec2() - 1).min([self.part.x2, self.part.y2].into());
         let first = edge(x1, y1).as_uvec2().min(last);
         [first.x, first.y, last.x, last.y].into()
+    }
+
+    /// The box of a region, to the pixel: each side moves to the last black pixel of `mask` that lies beside it.
+    pub fn exact_box(&self, region: &Region, mask: &GrayImage) -> PixelBox {
+        let bounds = region.bounds();
+        let rough: [u32; 4] = self.box_to_source(bounds).into();
+        let side = |side: usize| {
+            let axis = side % 2;
+            let [x1, y1, x2, y2] = region.filtered(|x, y| [x, y][axis] == bounds[side]).bounds();
+            let near = self.box_to_source([x1.saturating_sub(1), y1.saturating_sub(1), x2 + 1, y2 + 1]);
+            let pixels = (near.y1..=near.y2).flat_map(|y| (near.x1..=near.x2).map(move |x| [x, y]));
+            let black = pixels.filter(|&[x, y]| mask[(x, y)][0] < 128).map(|at| at[axis]);
+            if side < 2 { black.min() } else { black.max() }.unwrap_or(rough[side])
+        };
+        std::array::from_fn(side).into()
     }
 
     pub fn colour(&self, image: &Pixels) -> Grid<Vec3A> {
@@ -87,7 +111,7 @@ impl Frame {
         reduced.data.par_chunks_mut(rows * self.width).enumerate().for_each(|(index, band)| {
             let (count, mut bytes) = (band.len() / self.width, vec![0; band.len() * BYTES]);
             let (top, bottom) = (source_y(index * rows), source_y(index * rows + count));
-            let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::Bilinear));
+            let options = ResizeOptions::new().resize_alg(self.resizing);
             let options = options.crop(self.part.x1.into(), top, self.part.width().into(), bottom - top);
             let mut view = TypedImage::from_buffer(self.width as u32, count as u32, &mut bytes).expect("they fit");
             Resizer::new().resize_typed(&source, &mut view, &options).expect("the part lies inside the picture");

@@ -11,6 +11,7 @@ mod depth;
 mod detection;
 mod explain;
 mod frame;
+mod glance;
 pub(crate) mod grid;
 mod ground;
 mod group;
@@ -42,7 +43,7 @@ use image::{GrayImage, ImageBuffer, Rgb, RgbImage};
 use crate::Error;
 use crate::search::layer::{Pixels, borrow};
 pub use detection::Detection;
-use frame::{Frame, MASKED_PIXELS, MOST_PIXELS, WORKING_PIXELS};
+use frame::{Frame, MOST_PIXELS, WORKING_PIXELS};
 use ground::{Cover, Separation};
 pub use judge::Lesson;
 use layer::Layer;
@@ -93,7 +94,15 @@ fn run(
     }
     options.cancel.check()?;
     let Some(part) = part_to_search(image, options.roi)? else { return Ok(Detection::default()) };
-    let mut pixels = if options.is_masked() { MASKED_PIXELS } else { WORKING_PIXELS };
+    if let Some(frame) = glance::frame(part, options) {
+        let picture = look(image, options.mask, &frame);
+        if let Some((instances, members)) = glance::objects(&picture, options) {
+            stages.ground(&picture);
+            stages.parts("kinds", &picture, &instances, |index| members[index].kind);
+            return Ok(Detection::new(frame, &instances, &members, options));
+        }
+    }
+    let mut pixels = WORKING_PIXELS;
     loop {
         options.cancel.check()?;
         let frame = Frame::new(part, pixels);

@@ -89,8 +89,8 @@ impl Options<'_> {
         self.kinds.map(usize::from).or(self.lie_apart().then_some(2))
     }
 
-    /// Whether the mask shows every object on its own.
-    pub(super) fn is_masked(&self) -> bool {
-        self.level == Some(Level::One) && self.mask.is_some()
+    /// The mask, if it shows every object on its own.
+    pub(super) fn exact_mask(&self) -> Option<&GrayImage> {
+        self.mask.filter(|_| self.level == Some(Level::One))
     }
 }

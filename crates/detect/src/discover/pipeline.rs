@@ -2,17 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use rayon::prelude::*;
-
 use super::grid::ramp;
 use super::ground::Cover;
 use super::group::{self, Census, Membership};
 use super::instance::Instance;
 use super::judge::{self, OBJECTS};
-use super::mask::Region;
 use super::picture::Picture;
 use super::relief::USUAL_STRENGTH;
-use super::shape::Shape;
 use super::stages::Stages;
 use super::{Options, Variant, apart, assemble, credibility, explain, leftovers, propose};
 use crate::Error;
@@ -65,17 +61,9 @@ impl Pipeline<'_> {
     /// Takes each island for an object, where the options say so or the islands bear it out.
     pub fn short_way(&self, stages: &mut Stages) -> Result<Option<Outcome>, Error> {
         let (picture, options) = (self.picture, self.options);
-        let islands = propose::regions::islands(picture);
-        let instance = |(region, shape): &(Region, Shape)| {
-            let mut instance = Instance::new(picture, shape.clone(), [])?;
-            if options.is_masked() {
-                instance.adopt(region);
-            }
-            Some(instance)
-        };
-        let mut objects: Vec<Instance> = islands.par_iter().filter_map(instance).collect();
-        credibility::drop_specks(picture, &mut objects);
-        let is_given = options.variant == Variant::Histogram || options.is_masked() && options.variant == Variant::Full;
+        let objects = apart::islands(picture, options);
+        let is_given =
+            options.variant == Variant::Histogram || options.variant == Variant::Full && options.exact_mask().is_some();
         let likely = if is_given {
             Some(objects)
         } else if options.variant == Variant::Full && apart::is_ground_clean(picture, objects.len()) {
@@ -94,7 +82,7 @@ impl Pipeline<'_> {
             return Ok(None);
         }
         stages.ground(picture);
-        objects.iter_mut().zip(&members).for_each(|(object, member)| object.evidence = 0.6 + 0.4 * member.likeness);
+        apart::weigh(&mut objects, &members);
         self.conclude(objects, members).map(Some)
     }
 

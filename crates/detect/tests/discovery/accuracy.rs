@@ -3,7 +3,7 @@
 use alcon_detect::{my_alg_level1, my_alg_level2, my_alg_level3};
 use alcon_scenes::{Builder, Family, Ground, Layout, Level, Scene};
 
-use crate::{counts, objects, score};
+use crate::{counts, nearest, objects, score};
 
 /// The mean score over three seeds, with no level given.
 fn mean_score(builder: Builder) -> f64 {
@@ -24,12 +24,25 @@ fn photo(family: Family, ground: Ground, layout: Layout) -> Builder {
     Scene::builder(0).photo(true).family(family).ground(ground).layout(layout).one_offs(0).cut_by_border(false)
 }
 
+#[track_caller]
+fn assert_level_1_is_exact(family: Family, seed: u64) {
+    let scene = Scene::builder(seed).level(Level::One).family(family).render().unwrap();
+    let found = my_alg_level1(&scene.image, &scene.mask()).unwrap();
+    assert_eq!(score(&scene.objects, &found), 100.0, "{family:?}");
+    for object in &found {
+        assert_eq!(object.bounds, nearest(&scene.objects, object).bounds, "{family:?}");
+    }
+}
+
 #[test]
 fn level_1_is_exact_in_every_family() {
-    for &family in Family::CONTEST {
-        let scene = Scene::builder(21).level(Level::One).family(family).render().unwrap();
-        assert_eq!(score(&scene.objects, &my_alg_level1(&scene.image, &scene.mask()).unwrap()), 100.0, "{family:?}");
-    }
+    Family::CONTEST.iter().for_each(|&family| assert_level_1_is_exact(family, 21));
+}
+
+#[test]
+fn a_needle_in_the_mask_is_an_object() {
+    assert_level_1_is_exact(Family::Mixed, 101_000_008);
+    assert_level_1_is_exact(Family::Mixed, 102_000_007);
 }
 
 #[test]

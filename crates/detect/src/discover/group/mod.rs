@@ -51,6 +51,15 @@ struct Follower {
     relative: Membership,
 }
 
+/// The memberships, if the objects plainly fall into so many kinds.
+pub fn at_a_glance(picture: &Picture, instances: &[Instance], kinds: usize) -> Option<Vec<Membership>> {
+    obvious::by_leaders(picture, &portraits(picture, instances), kinds)
+}
+
+fn portraits<'a>(picture: &Picture, instances: &'a [Instance]) -> Vec<Portrait<'a>> {
+    instances.par_iter().map(|instance| Portrait::new(picture, instance)).collect()
+}
+
 /// `expected` is a number of kinds that is taken only if the objects plainly bear it out.
 pub fn group(
     picture: &Picture,
@@ -59,7 +68,7 @@ pub fn group(
     expected: Option<usize>,
     cancel: &Cancel,
 ) -> Result<Vec<Membership>, Error> {
-    let portraits: Vec<Portrait> = instances.par_iter().map(|instance| Portrait::new(picture, instance)).collect();
+    let portraits = portraits(picture, instances);
     if let Some(members) = expected.and_then(|kinds| obvious::by_leaders(picture, &portraits, kinds)) {
         return Ok(members);
     }

@@ -55,7 +55,7 @@ fn split<T: Clone + Send>(
     kinds: usize,
     look: impl Fn(usize, usize) -> Option<(f32, T)> + Sync,
 ) -> Option<Vec<Sight<T>>> {
-    (count >= 2 * kinds).then_some(())?;
+    (count / 2 >= kinds).then_some(())?;
     let mut sights = vec![Sight { kind: 0, seen: None, nearest: f32::INFINITY, next: f32::INFINITY }; count];
     for kind in 0..kinds {
         let leader = (0..count).max_by(|&a, &b| sights[a].nearest.total_cmp(&sights[b].nearest))?;

@@ -8,6 +8,7 @@ pub mod regions;
 pub mod units;
 
 use glam::Vec2;
+use rayon::prelude::*;
 
 use super::picture::Picture;
 use super::prototype::Source;
@@ -19,7 +20,7 @@ pub const MIN_AREA_PX: usize = 50;
 
 /// What the outlines of a picture suggest.
 pub fn outlines(picture: &Picture) -> Vec<Proposal> {
-    let islands = || regions::islands(picture).into_iter().map(|island| island.1).collect();
+    let islands = || regions::islands(picture).map(|island| island.1).collect();
     let ((islands, segments), figures) =
         rayon::join(|| (islands(), regions::segments(picture)), || figures::figures(picture));
     let sources = [(islands, Source::Island), (segments, Source::Segment), (figures, Source::Figure)];

@@ -21,7 +21,7 @@ const CONVEX: f32 = 0.9;
 pub const CUTS: usize = 6;
 
 /// The regions that have only ground round them, and their outlines.
-pub fn islands(picture: &Picture) -> Vec<(Region, Shape)> {
+pub fn islands(picture: &Picture) -> impl ParallelIterator<Item = (Region, Shape)> {
     let mut things = picture.cover.map(|cover| cover == Cover::Thing);
     // A pale margin encloses the print that it surrounds; a hole or a gap between objects encloses nothing.
     for space in picture.cover.map(|cover| cover == Cover::Doubtful).regions(true, Touch::Sides) {
@@ -31,9 +31,10 @@ pub fn islands(picture: &Picture) -> Vec<(Region, Shape)> {
     }
     things.fill_holes(|hole| hole.area() < 12);
     let regions = things.regions(true, Touch::Sides);
-    let outline =
-        |region: Region| snap(picture, &Shape::trace(&region, Vec2::ZERO, 1.0)?, (-2, 1)).map(|shape| (region, shape));
-    regions.into_par_iter().filter(|region| region.area() >= MIN_AREA_PX).filter_map(outline).collect()
+    let outline = move |region: Region| {
+        snap(picture, &Shape::trace(&region, Vec2::ZERO, 1.0)?, (-2, 1)).map(|shape| (region, shape))
+    };
+    regions.into_par_iter().filter(|region| region.area() >= MIN_AREA_PX).filter_map(outline)
 }
 
 /// The segments of every strength. One that has something in a hole comes also with that hole filled.
