@@ -6,25 +6,7 @@
 
 use std::f32::consts::{PI, TAU};
 
-/// A position or a direction, as `[x, y]`.
-pub(crate) type Point = [f32; 2];
-
-pub(crate) fn dot(a: Point, b: Point) -> f32 {
-    a[0] * b[0] + a[1] * b[1]
-}
-
-pub(crate) fn length(vector: Point) -> f32 {
-    dot(vector, vector).sqrt()
-}
-
-pub(crate) fn distance(a: Point, b: Point) -> f32 {
-    length([a[0] - b[0], a[1] - b[1]])
-}
-
-/// `from + steps * direction`
-pub(crate) fn along(from: Point, direction: Point, steps: f32) -> Point {
-    [from[0] + steps * direction[0], from[1] + steps * direction[1]]
-}
+use glam::Vec2;
 
 /// The same angle in (-π, π].
 pub(crate) fn wrap_angle(angle_rad: f32) -> f32 {
@@ -34,13 +16,13 @@ pub(crate) fn wrap_angle(angle_rad: f32) -> f32 {
 /// An `image_from_template` similarity: scale, then turn, then move the origin to `center`.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Pose {
-    pub center: Point,
+    pub center: Vec2,
     pub angle_rad: f32,
     pub scale: f32,
 }
 
 impl Pose {
-    pub fn rigid(center: Point, angle_rad: f32) -> Self {
+    pub fn rigid(center: Vec2, angle_rad: f32) -> Self {
         Self { center, angle_rad, scale: 1.0 }
     }
 
@@ -50,13 +32,13 @@ impl Pose {
         Transform { center: self.center, sin, cos, scale: self.scale }
     }
 
-    pub fn apply(&self, point: Point) -> Point {
+    pub fn apply(&self, point: Vec2) -> Vec2 {
         self.transform().apply(point)
     }
 
     pub fn inverse(&self) -> Self {
-        let back = Self { center: [0.0; 2], angle_rad: -self.angle_rad, scale: 1.0 / self.scale };
-        Self { center: back.apply(self.center.map(|value| -value)), ..back }
+        let back = Self { center: Vec2::ZERO, angle_rad: -self.angle_rad, scale: 1.0 / self.scale };
+        Self { center: back.apply(-self.center), ..back }
     }
 
     /// `first`, then `self`: `c_from_b.compose(&b_from_a)` is `c_from_a`.
@@ -70,14 +52,14 @@ impl Pose {
 
     /// The same pose once the picture and the template are both enlarged by `factor`.
     pub fn enlarged(&self, factor: f32) -> Self {
-        Self { center: self.center.map(|value| (value + 0.5) * factor - 0.5), ..*self }
+        Self { center: (self.center + 0.5) * factor - 0.5, ..*self }
     }
 }
 
 /// A [`Pose`] that is ready for hot loops.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Transform {
-    pub center: Point,
+    pub center: Vec2,
     sin: f32,
     cos: f32,
     pub scale: f32,
@@ -86,12 +68,12 @@ pub(crate) struct Transform {
 impl Transform {
     /// Turns a direction and keeps its length.
     #[inline(always)]
-    pub fn turn(&self, [x, y]: Point) -> Point {
-        [self.cos * x + self.sin * y, self.cos * y - self.sin * x]
+    pub fn turn(&self, Vec2 { x, y }: Vec2) -> Vec2 {
+        Vec2::new(self.cos * x + self.sin * y, self.cos * y - self.sin * x)
     }
 
     #[inline(always)]
-    pub fn apply(&self, point: Point) -> Point {
-        along(self.center, self.turn(point), self.scale)
+    pub fn apply(&self, point: Vec2) -> Vec2 {
+        self.center + self.turn(point) * self.scale
     }
 }

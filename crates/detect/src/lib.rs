@@ -3,8 +3,11 @@
 mod cancel;
 mod catalogue;
 mod discover;
+mod edges;
 mod error;
 mod geometry;
+mod grid;
+mod numbers;
 mod search;
 
 pub use alcon_boxes::{Object, PixelBox};

@@ -4,7 +4,7 @@ use glam::{Affine2, Mat2, Vec2, Vec4};
 use nalgebra::{Matrix6, Vector6};
 
 use super::portrait::{MIDDLE, Portrait, SIDE_PX};
-use crate::discover::grid::point;
+use crate::grid::point;
 
 /// The weights of the three channels of the pattern and of the mask, and the number of steps, in each round. The mask
 /// gives a safe start, but it is often a little wrong, so the pattern has the last word.

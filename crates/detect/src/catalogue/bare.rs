@@ -6,7 +6,7 @@ use glam::Vec3;
 use image::{Pixel, Rgb, RgbImage, Rgba, RgbaImage};
 
 use crate::PixelBox;
-use crate::discover::grid::quantile;
+use crate::numbers::quantile;
 
 /// The ground is read this far outside an object's box.
 const MARGIN_PX: u32 = 3;

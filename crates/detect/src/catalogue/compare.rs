@@ -6,7 +6,7 @@ use glam::{Affine2, Vec3, Vec4Swizzles};
 
 use super::align::align;
 use super::portrait::{MIDDLE, Portrait, SIDE_PX, stretches};
-use crate::discover::grid::{Grid, point};
+use crate::grid::{Grid, point};
 
 /// How many pairs of portraits and turns are aligned from the middles of their masks, and then of their prints.
 const TRIES: [usize; 2] = [2, 6];

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use glam::{Affine2, Vec2, Vec4};
 
 use super::portrait::MIDDLE;
-use crate::discover::grid::Grid;
+use crate::grid::Grid;
 
 const SPOKES: usize = 48;
 const RINGS: usize = 9;

@@ -8,7 +8,8 @@ use image::RgbaImage;
 
 use super::outline::corners;
 use super::polar::Polar;
-use crate::discover::grid::{Grid, point, ramp};
+use crate::grid::{Grid, point};
+use crate::numbers::ramp;
 
 /// The width and the height of a portrait.
 pub const SIDE_PX: usize = 48;

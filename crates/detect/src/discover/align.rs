@@ -8,7 +8,7 @@ use nalgebra::{Matrix6, Vector6};
 
 use super::layer::to_layer;
 use super::picture::Picture;
-use crate::search::edges::EdgePoint;
+use crate::edges::EdgePoint;
 
 /// The pull of growth and of each shear towards none, as a share of the weight of all points.
 const STIFFNESS: [f32; 6] = [0.0, 0.0, 0.0, 0.028, 0.05, 0.05];
@@ -43,13 +43,13 @@ fn align_with(
     stiffness: f32,
 ) -> (Affine2, f32) {
     let pitch = (1 << layer) as f32;
-    let places = || points.iter().map(|point| pose.transform_point2(point.position.into()));
+    let places = || points.iter().map(|point| pose.transform_point2(point.position));
     let centre = places().sum::<Vec2>() / points.len().max(1) as f32;
     let radius = places().map(|at| at.distance_squared(centre)).fold(1.0, f32::max).sqrt();
     let turn = pose.matrix2.inverse().transpose();
     let mut rows = Vec::with_capacity(points.len());
     for (point, at) in points.iter().zip(places()) {
-        let normal = (turn * Vec2::from(point.normal)).normalize_or_zero();
+        let normal = (turn * point.normal).normalize_or_zero();
         let floor = picture.edge_floor.max(0.25 * point.strength);
         if let Some(offset) =
             picture.layers[layer].find_edge(to_layer(at, layer), normal, point.signed, reach_px, floor)

@@ -4,7 +4,6 @@ use rayon::prelude::*;
 
 use super::Options;
 use super::credibility::drop_specks;
-use super::grid::median;
 use super::ground::Cover;
 use super::group::Membership;
 use super::instance::Instance;
@@ -13,6 +12,7 @@ use super::propose::proposal::{Proposal, rank};
 use super::propose::regions;
 use super::propose::units::Units;
 use super::prototype::Source;
+use crate::numbers::median;
 
 /// A clean ground has at most this many pixels of strong edge for each island.
 const STRAY_EDGE_PX: usize = 8;

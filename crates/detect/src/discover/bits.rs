@@ -1,7 +1,7 @@
 //! A binary plane with 64 pixels in a word, on which growing, shrinking and finding runs cost next to nothing.
 
-use super::grid::Grid;
 use super::mask::{Mask, Run};
+use crate::grid::Grid;
 
 /// The first pixel of a word is its lowest bit. The bits past the end of a row are clear.
 #[derive(Clone)]

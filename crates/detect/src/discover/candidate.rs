@@ -6,12 +6,13 @@
 use glam::{Affine2, Vec2};
 
 use super::align::decompose;
-use super::grid::{Grid, point, ramp};
 use super::ground::Cover;
 use super::picture::{CELL_PX, Picture};
 use super::prototype::Prototype;
 use super::shape::{SPACING_PX, Shape};
 use super::tone::{Tone, agreement, colour_gap_squared};
+use crate::grid::{Grid, point};
+use crate::numbers::ramp;
 
 /// What one point of outline on an edge is worth, in plain cells.
 const RIM_WORTH: f32 = 2.0;

@@ -5,16 +5,17 @@
 use glam::{Affine2, Mat2, USizeVec2, Vec2, Vec3A};
 
 use super::align::align;
-use super::grid::{Grid, point, ramp};
 use super::ground::Cover;
 use super::locate::likeness;
 use super::mask::{Mask, Touch};
 use super::picture::{CELL_PX, Picture};
 use super::propose::proposal::Proposal;
 use super::propose::{MIN_AREA_PX, edge_evidence};
-use super::prototype::{Prototype, spread};
+use super::prototype::Prototype;
 use super::shape::Shape;
 use super::tone::{Tone, agreement};
+use crate::grid::{Grid, point};
+use crate::numbers::{ramp, spread};
 
 pub const MOST_VIEWS: usize = 5;
 /// A part grows by at most this many pixels, and this many times its radius.

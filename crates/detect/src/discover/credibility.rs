@@ -2,10 +2,10 @@
 
 use rayon::prelude::*;
 
-use super::grid::{median, ramp};
 use super::ground::Cover;
 use super::instance::Instance;
 use super::picture::Picture;
+use crate::numbers::{median, ramp};
 
 /// The index of the object that the median covered pixel belongs to.
 fn typical(areas: &[f32]) -> Option<usize> {

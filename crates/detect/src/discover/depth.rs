@@ -6,13 +6,13 @@ use glam::Vec2;
 use rayon::prelude::*;
 
 use super::candidate::Candidate;
-use super::grid::{point, ramp};
 use super::ground::Cover;
 use super::instance::{Alias, Instance, Support, Whole};
 use super::nearby::Nearby;
 use super::picture::Picture;
-use super::prototype::spread;
 use super::shape::Shape;
+use crate::grid::point;
+use crate::numbers::{ramp, spread};
 
 /// One point of outline says as much about the order as this many cells do.
 const OUTLINE_WEIGHT: f32 = 9.0;

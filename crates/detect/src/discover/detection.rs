@@ -9,11 +9,12 @@ use rayon::prelude::*;
 
 use super::Options;
 use super::frame::Frame;
-use super::grid::{Grid, median, point};
 use super::group::Membership;
 use super::instance::Instance;
 use super::mask::Region;
 use crate::geometry::wrap_angle;
+use crate::grid::{Grid, point};
+use crate::numbers::median;
 
 /// The objects of one picture.
 #[derive(Debug, Clone, Default)]

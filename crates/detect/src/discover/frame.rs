@@ -8,8 +8,8 @@ use glam::{Vec2, Vec3A};
 use image::GrayImage;
 use rayon::prelude::*;
 
-use super::grid::Grid;
 use super::mask::{Mask, Region};
+use crate::grid::Grid;
 use crate::search::layer::Pixels;
 
 /// A picture is first reduced to about this many pixels.

@@ -2,11 +2,11 @@
 
 use glam::{Affine2, USizeVec2, Vec2};
 
-use super::grid::{Grid, point};
 use super::ground::Cover;
 use super::mask::{Mask, Region, Run};
 use super::picture::Picture;
 use super::shape::Shape;
+use crate::grid::{Grid, point};
 
 /// A prototype that fits an object, chosen or not.
 #[derive(Debug, Clone, Copy)]

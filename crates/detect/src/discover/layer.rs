@@ -5,8 +5,8 @@ use fearless_simd_macros::simd;
 use glam::{Vec2, Vec3A};
 use rayon::prelude::*;
 
-use super::grid::{Grid, point};
-use crate::search::edges::{EdgePoint, peak_offset};
+use crate::edges::peak_offset;
+use crate::grid::Grid;
 
 const LUMA: Vec3A = Vec3A::new(0.3, 0.55, 0.15);
 /// Edges are found in bands of about this many pixels.
@@ -79,26 +79,6 @@ impl Layer {
             layers.push(Self::new(layers[layers.len() - 1].colour.halved()));
         }
         layers
-    }
-
-    /// The crests of the edges that are stronger than `floor`, at the pixels that `keep` accepts.
-    pub fn crests(&self, floor: f32, keep: impl Fn(usize, usize) -> bool) -> Vec<EdgePoint> {
-        let strong = self.edge.pixels().filter(|&(x, y, edge)| edge.length_squared() > floor * floor && keep(x, y));
-        strong.filter_map(|(x, y, _)| self.crest_at(x, y, floor)).collect()
-    }
-
-    /// The crest of the edge at a pixel, if there is one that is stronger than `floor`.
-    #[inline]
-    pub fn crest_at(&self, x: usize, y: usize, floor: f32) -> Option<EdgePoint> {
-        let (pixel, gradient) = (point(x, y), self.edge[(x, y)]);
-        let strength = (gradient.length_squared() > floor * floor).then(|| gradient.length())?;
-        let normal = gradient / strength;
-        let before =
-            self.edge.sample_inside(pixel - normal).map(|edge| edge.dot(normal)).filter(|&before| before < strength)?;
-        let after =
-            self.edge.sample_inside(pixel + normal).map(|edge| edge.dot(normal)).filter(|&after| after <= strength)?;
-        let position = (pixel + normal * peak_offset(before, strength, after)).into();
-        Some(EdgePoint { position, normal: normal.into(), signed: true, strength })
     }
 
     /// How far along `normal` from `at` the best edge lies: a strong and near one that runs the right way. Whole pixels

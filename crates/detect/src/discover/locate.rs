@@ -8,15 +8,16 @@ use glam::{Affine2, Mat2, Vec2, Vec3A};
 use rayon::prelude::*;
 
 use super::align::{align, decompose};
-use super::grid::{Grid, point, ramp};
 use super::ground::Cover;
 use super::layer::{from_layer, to_layer};
 use super::mask::Mask;
 use super::picture::Picture;
-use super::prototype::{Prototype, spread};
+use super::prototype::Prototype;
 use super::shape::Shape;
 use super::tone::colour_gap_squared;
-use crate::search::edges::EdgePoint;
+use crate::edges::EdgePoint;
+use crate::grid::{Grid, point};
+use crate::numbers::{ramp, spread};
 use crate::search::response::{FULL_RESPONSE, Response};
 use crate::search::sweep::{Peak, Probe, Reads, Sweep, even_angles, sweep};
 
@@ -65,7 +66,7 @@ pub fn locate(picture: &Picture, prototype: &Prototype, wanted: &Mask, search: S
     let (palette, mut probes) = colour_probes(prototype, if search == Search::Outline { 12 } else { COLOUR_PROBES });
     let edges = search.edges(prototype, layer);
     probes.extend(spread(edges, 80).map(|edge| Probe::from(&edge)));
-    probes.iter_mut().for_each(|probe| probe.position = ((Vec2::from(probe.position) - centre) / pitch).into());
+    probes.iter_mut().for_each(|probe| probe.position = (probe.position - centre) / pitch);
 
     let orientations =
         if search == Search::Outline { picture.outline_orientations(layer) } else { picture.orientations(layer) };
@@ -107,7 +108,7 @@ pub fn locate(picture: &Picture, prototype: &Prototype, wanted: &Mask, search: S
     let starts = thin(&peaks, prototype.shape.area.sqrt() / pitch, 16 + (3.5 * room) as usize);
     let starts = starts.into_iter().map(|peak| {
         let turn = Mat2::from_angle(-peak.pose.angle_rad);
-        (Affine2::from_mat2_translation(turn, from_layer(peak.pose.center.into(), layer) - turn * centre), layer)
+        (Affine2::from_mat2_translation(turn, from_layer(peak.pose.center, layer) - turn * centre), layer)
     });
     let starts: Vec<_> =
         prototype.hints.iter().filter(|_| search != Search::Outline).map(|&hint| (hint, 0)).chain(starts).collect();
@@ -197,9 +198,7 @@ fn colour_probes(prototype: &Prototype, count: usize) -> (Vec<Vec3A>, Vec<Probe>
         let followers = |colour: Vec3A| left.iter().filter(move |other| is_near(colour, other.1));
         let Some(&(_, leader)) = left.iter().max_by_key(|swatch| followers(swatch.1).count()) else { break };
         let mean = followers(leader).map(|swatch| swatch.1).sum::<Vec3A>() / followers(leader).count() as f32;
-        probes.extend(
-            followers(leader).map(|swatch| Probe { position: swatch.0.into(), reads: Reads::Fixed(palette.len()) }),
-        );
+        probes.extend(followers(leader).map(|swatch| Probe { position: swatch.0, reads: Reads::Fixed(palette.len()) }));
         palette.push(mean);
         left.retain(|swatch| !is_near(leader, swatch.1));
     }
@@ -212,11 +211,10 @@ fn thin(peaks: &[Peak], size_px: f32, count: usize) -> Vec<Peak> {
     let mut buckets: std::collections::HashMap<(i32, i32), Vec<Peak>> = Default::default();
     let mut kept = Vec::new();
     for peak in peaks {
-        let at = Vec2::from(peak.pose.center);
+        let at = peak.pose.center;
         let bucket = (at / (2.0 * reach) - 0.5).floor().as_ivec2();
         let around = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, y)| buckets.get(&(bucket.x + x, bucket.y + y)));
-        let rivals =
-            around.into_iter().flatten().flatten().filter(|other| at.distance(other.pose.center.into()) < reach);
+        let rivals = around.into_iter().flatten().flatten().filter(|other| at.distance(other.pose.center) < reach);
         let (count_near, best) = rivals.fold((0, 0.0f32), |(count, best), other| (count + 1, best.max(other.score)));
         if count_near < ANGLES_A_PLACE && peak.score > 0.88 * best {
             let own = (at / (2.0 * reach)).floor().as_ivec2();

@@ -6,7 +6,7 @@
 use glam::{USizeVec2, Vec2};
 
 use super::bits::Bits;
-use super::grid::Grid;
+use crate::grid::Grid;
 
 pub type Mask = Grid<bool>;
 

@@ -12,7 +12,6 @@ mod detection;
 mod explain;
 mod frame;
 mod glance;
-pub(crate) mod grid;
 mod ground;
 mod group;
 mod instance;

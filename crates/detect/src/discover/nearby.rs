@@ -2,9 +2,9 @@
 
 use glam::Vec2;
 
-use super::grid::Grid;
 use super::picture::Picture;
 use super::shape::Shape;
+use crate::grid::Grid;
 
 const BUCKET_PX: f32 = 48.0;
 

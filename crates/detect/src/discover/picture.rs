@@ -4,15 +4,15 @@ use std::sync::{Mutex, OnceLock};
 
 use glam::Vec2;
 
-use super::grid::{Grid, point, quantile, ramp};
 use super::ground::{Cover, Model, Separation};
 use super::judge::{Judge, Lesson};
 use super::layer::Layer;
 use super::mask::Region;
 use super::relief::Relief;
 use super::shape::Shape;
-use crate::search::edges::EdgePoint;
-use crate::search::gradient::Gradients;
+use crate::edges::EdgePoint;
+use crate::grid::{Grid, point};
+use crate::numbers::{quantile, ramp};
 use crate::search::response::Orientations;
 
 /// The number of layers, each half the size of the one before.
@@ -24,12 +24,7 @@ pub const CELL_PX: usize = 2;
 
 /// The response planes of the sweep.
 pub fn orientations(edges: &Grid<Vec2>, floor: f32) -> Orientations {
-    let (gx, gy) = (edges.map(|edge| edge.x), edges.map(|edge| edge.y));
-    Orientations::new(
-        &Gradients { width: gx.width, height: gx.height, gx: &gx.data, gy: &gy.data },
-        floor,
-        PROBE_REACH_PX,
-    )
+    Orientations::new(edges, floor, PROBE_REACH_PX)
 }
 
 /// The working picture.
@@ -127,16 +122,16 @@ impl Picture {
     /// The crests that lie in a window and that `keep` accepts.
     pub fn crests_within(&self, (low, high): (Vec2, Vec2), keep: impl Fn(Vec2) -> bool) -> Vec<EdgePoint> {
         let crests = self.crests();
-        let from = crests.partition_point(|crest| crest.position[1] < low.y);
-        let to = crests.partition_point(|crest| crest.position[1] < high.y).max(from);
-        let is_kept = |crest: &EdgePoint| (low.x..high.x).contains(&crest.position[0]) && keep(crest.position.into());
+        let from = crests.partition_point(|crest| crest.position.y < low.y);
+        let to = crests.partition_point(|crest| crest.position.y < high.y).max(from);
+        let is_kept = |crest: &EdgePoint| (low.x..high.x).contains(&crest.position.x) && keep(crest.position);
         crests[from..to].iter().copied().filter(is_kept).collect()
     }
 
     /// The crests of the edges on and round the things, row by row.
     pub fn crests(&self) -> &[EdgePoint] {
         let is_wanted = |x, y| self.cover[(x, y)] != Cover::Ground || self.is_near_thing(x, y);
-        self.crests.get_or_init(|| self.full().crests(1.3 * self.edge_floor, is_wanted))
+        self.crests.get_or_init(|| self.full().edge.crests(1.3 * self.edge_floor, is_wanted))
     }
 
     /// The index of the cell that holds a place.

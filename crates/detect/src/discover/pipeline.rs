@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use super::grid::ramp;
 use super::ground::Cover;
 use super::group::{self, Census, Membership};
 use super::instance::Instance;
@@ -12,6 +11,7 @@ use super::relief::USUAL_STRENGTH;
 use super::stages::Stages;
 use super::{Options, Variant, apart, assemble, credibility, explain, leftovers, propose};
 use crate::Error;
+use crate::numbers::ramp;
 
 /// A typical object smaller than this needs a finer picture, in which it has the second area, in pixels.
 const SMALLEST_AREA_PX: f32 = 450.0;

@@ -6,13 +6,14 @@ use std::sync::OnceLock;
 
 use glam::{Affine2, Vec2, Vec3A};
 
-use super::grid::{Grid, point, quantile, ramp};
 use super::layer::{Layer, from_layer, to_layer};
 use super::mask::Mask;
 use super::picture::{LAYERS, PROBE_REACH_PX, Picture};
 use super::propose::proposal::Proposal;
 use super::shape::{RimPoint, Shape};
-use crate::search::edges::EdgePoint;
+use crate::edges::EdgePoint;
+use crate::grid::{Grid, point};
+use crate::numbers::{quantile, ramp, spread};
 
 /// A prototype is swept on the smallest layer where a disc of its area has at least this radius, in pixels.
 const SWEEP_RADIUS_PX: f32 = 7.0;
@@ -58,12 +59,6 @@ pub struct Prototype {
     pub hints: Vec<Affine2>,
     edges: [OnceLock<Vec<EdgePoint>>; LAYERS],
     edge_floor: f32,
-}
-
-/// At most `count` of the items, evenly spread.
-pub fn spread<T: Copy>(items: &[T], count: usize) -> impl Iterator<Item = T> + '_ {
-    let count = count.min(items.len());
-    (0..count).map(move |index| items[(2 * index + 1) * items.len() / (2 * count)])
 }
 
 impl Prototype {
@@ -139,16 +134,14 @@ impl Prototype {
             let rim: Vec<RimPoint> = self.shape.rim().collect();
             let interior = self.interior.eroded((1 << layer) - 1);
             let is_inner = |x, y| interior.nearest(from_layer(point(x, y), layer)) == Some(true);
-            let mut inner = self.layers[layer].crests(2.0 * self.edge_floor + 1.0, is_inner);
+            let mut inner = self.layers[layer].edge.crests(2.0 * self.edge_floor + 1.0, is_inner);
             let mut strengths: Vec<f32> = inner.iter().map(|edge| edge.strength).collect();
             // Keep the stronger half where there are plenty, and no more points than their length deserves.
             let weakest = quantile(&mut strengths, if inner.len() > 2 * INNER_POINTS { 0.4 } else { 0.0 });
             inner.retain(|edge| edge.strength >= weakest);
             let count = (inner.len() * RIM_POINTS * (1 << layer) / (2 * rim.len())).min(INNER_POINTS);
-            let place = |edge: EdgePoint| EdgePoint {
-                position: (from_layer(edge.position.into(), layer) + self.origin).into(),
-                ..edge
-            };
+            let place =
+                |edge: EdgePoint| EdgePoint { position: from_layer(edge.position, layer) + self.origin, ..edge };
             spread(&rim, RIM_POINTS).map(EdgePoint::from).chain(spread(&inner, count).map(place)).collect()
         })
     }

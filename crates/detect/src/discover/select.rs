@@ -5,9 +5,9 @@
 use std::collections::BinaryHeap;
 
 use super::candidate::{Candidate, Standing};
-use super::grid::ramp;
 use super::nearby::Nearby;
 use super::picture::Picture;
+use crate::numbers::ramp;
 
 /// No copy is hidden by more than this share, so two that share more are one object.
 const MOST_OVERLAP: f32 = 0.7;

@@ -5,12 +5,12 @@ use image::{Rgb, RgbImage};
 use imageproc::drawing::draw_line_segment_mut;
 
 use super::Observer;
-use super::grid::{Grid, point};
 use super::ground::Cover;
 use super::instance::Instance;
 use super::picture::Picture;
 use super::relief::{Relief, USUAL_STRENGTH};
 use super::shape::{SPACING_PX, Shape};
+use crate::grid::{Grid, point};
 
 pub struct Stages<'a>(pub Option<Observer<'a>>);
 

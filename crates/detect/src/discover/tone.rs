@@ -2,8 +2,8 @@
 
 use glam::{Vec2, Vec3A};
 
-use super::grid::ramp;
 use super::layer::luma;
+use crate::numbers::ramp;
 
 /// How far one copy's brightness may differ from another's, as a factor.
 const MOST_GAIN: f32 = 1.4;

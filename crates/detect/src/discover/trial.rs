@@ -8,13 +8,14 @@ use rayon::prelude::*;
 
 use super::candidate::{Candidate, Standing};
 use super::consensus::View;
-use super::grid::{Grid, ramp};
 use super::ground::Cover;
 use super::judge::testimony::testimony;
 use super::judge::{self, COPIES, PROTOTYPES};
 use super::locate::{Search, likeness, locate};
 use super::picture::{CELL_PX, Picture};
 use super::prototype::{Prototype, Source};
+use crate::grid::Grid;
+use crate::numbers::ramp;
 
 /// The fit that a wholly closed outline earns for whatever it encloses, before a judge is asked.
 const OUTLINE_CREDIT: f32 = 0.43;

@@ -4,12 +4,13 @@
 //! then show what all have in common: their mean values, and the mean *grain*, which is the direction of the edges
 //! whatever their sign and wherever exactly they lie. Doubtful hits are judged by those instead.
 
+use glam::Vec2;
 use rayon::prelude::*;
 
 use super::sample::{gradients_at, values_at};
 use super::scene::Scene;
 use super::verify::Hit;
-use crate::geometry::{Point, along, dot, length};
+use crate::numbers::median;
 
 /// It takes this many sure copies to learn from.
 const LEAST_COPIES: usize = 8;
@@ -35,9 +36,8 @@ pub(super) fn admit(scene: &Scene, sure: &[Hit], doubtful: Vec<Hit>) -> Vec<Hit>
     let looks_of = |hits: &[Hit]| hits.par_iter().with_min_len(16).map(|hit| Look::of(scene, hit)).collect::<Vec<_>>();
     let (sure, looks) = (looks_of(sure), looks_of(&doubtful));
     let shares = |consensus: Look| {
-        let mut typical: Vec<f32> = sure.iter().map(|look| look.agreement(&consensus)).collect();
-        typical.sort_by(f32::total_cmp);
-        let share = |look: &Look| look.agreement(&consensus) / typical[typical.len() / 2];
+        let typical = median(sure.iter().map(|look| look.agreement(&consensus)));
+        let share = |look: &Look| look.agreement(&consensus) / typical;
         looks.par_iter().with_min_len(16).map(share).collect::<Vec<f32>>()
     };
     let exemplary = looks.iter().zip(shares(Look::mean(sure.iter()))).filter(|&(_, share)| share >= EXEMPLARY_SHARE);
@@ -53,7 +53,7 @@ struct Look {
     /// With mean 0 and length 1.
     values: Vec<f32>,
     /// Gradients with their angles doubled, so that opposite ones agree, and no longer than 1.
-    grain: Vec<Point>,
+    grain: Vec<Vec2>,
 }
 
 impl Look {
@@ -61,12 +61,11 @@ impl Look {
         let stage = scene.template.judged();
         let view = scene.view(stage, hit.pose.scale);
         let (transform, back) = (view.reduce(&hit.pose).transform(), hit.pose.inverse().transform());
-        let places: Vec<Point> =
-            stage.shading.places().map(|place| transform.apply(place.map(|value| value * CONTEXT))).collect();
+        let places: Vec<Vec2> = stage.shading.places().map(|place| transform.apply(place * CONTEXT)).collect();
         let values = view.layer.planes.iter().flat_map(|plane| values_at(plane, &places));
-        let doubled = |gradient: Point| {
-            let ([x, y], size) = (back.turn(gradient), length(gradient).max(1e-3));
-            [x * x - y * y, 2.0 * x * y].map(|part| part / (size * (size + HALF_WEIGHT_GRADIENT)))
+        let doubled = |gradient: Vec2| {
+            let (own, size) = (back.turn(gradient), gradient.length().max(1e-3));
+            own.rotate(own) / (size * (size + HALF_WEIGHT_GRADIENT))
         };
         Self {
             values: standardised(values.map(|value| value * hit.polarity.sign()).collect()),
@@ -78,9 +77,9 @@ impl Look {
         let mut sum = Self { values: Vec::new(), grain: Vec::new() };
         for look in looks {
             sum.values.resize(look.values.len(), 0.0);
-            sum.grain.resize(look.grain.len(), [0.0; 2]);
+            sum.grain.resize(look.grain.len(), Vec2::ZERO);
             sum.values.iter_mut().zip(&look.values).for_each(|(sum, value)| *sum += value);
-            sum.grain.iter_mut().zip(&look.grain).for_each(|(sum, &grain)| *sum = along(*sum, grain, 1.0));
+            sum.grain.iter_mut().zip(&look.grain).for_each(|(sum, &grain)| *sum += grain);
         }
         Self { values: standardised(sum.values), ..sum }
     }
@@ -88,8 +87,8 @@ impl Look {
     fn agreement(&self, other: &Self) -> f32 {
         let values: f32 = self.values.iter().zip(&other.values).map(|(own, other)| own * other).sum();
         let grains = || self.grain.iter().zip(&other.grain);
-        let most: f32 = grains().map(|(&own, &other)| (dot(own, own) * dot(other, other)).sqrt()).sum();
-        values.midpoint(grains().map(|(&own, &other)| dot(own, other)).sum::<f32>() / most.max(1e-6))
+        let most: f32 = grains().map(|(&own, &other)| (own.length_squared() * other.length_squared()).sqrt()).sum();
+        values.midpoint(grains().map(|(&own, &other)| own.dot(other)).sum::<f32>() / most.max(1e-6))
     }
 }
 

@@ -3,10 +3,10 @@
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use fearless_simd_macros::simd;
 
-use super::edges::EdgePoint;
 use super::layer::Layer;
 use super::sample::{BATCH, Lanes, Points, apply, dot, gradients, is_inside, lanes, load, ramp, turn};
-use crate::geometry::{Pose, Transform, length};
+use crate::edges::EdgePoint;
+use crate::geometry::{Pose, Transform};
 
 /// A gradient within 20° of a point's normal bears it out in full, and one 45° away not at all.
 const COSINES: [f32; 2] = [0.707, 0.94];
@@ -78,7 +78,7 @@ impl Contour {
             signed: lanes(points, |point| f32::from(point.signed)),
             present: lanes(points, |_| 1.0),
         };
-        let radius = points.iter().map(|point| length(point.position)).fold(1.0, f32::max);
+        let radius = points.iter().map(|point| point.position.length()).fold(1.0, f32::max);
         Self { batches: points.chunks(BATCH).map(batch).collect(), points, radius, floor }
     }
 
@@ -127,26 +127,26 @@ fn support<S: Simd>(
 
 #[cfg(test)]
 pub(super) mod tests {
+    use glam::Vec2;
     use rand::{RngExt, SeedableRng};
     use rand_pcg::Pcg64;
 
     use super::*;
-    use crate::geometry::dot;
     use crate::search::sample::tests::random_layer;
     use crate::search::simd_levels;
 
     pub fn random_contour(rng: &mut Pcg64) -> (Contour, Pose) {
         let points = (0..rng.random_range(1..60)).map(|_| EdgePoint {
-            position: [(); 2].map(|()| rng.random_range(-12.0..12.0)),
+            position: [(); 2].map(|()| rng.random_range(-12.0..12.0)).into(),
             normal: rng.random_range(0.0..7.0f32).sin_cos().into(),
             signed: rng.random(),
             strength: 1.0,
         });
         let contour = Contour::new(points.collect(), 8.0);
-        (contour, Pose { center: [12.0, 9.0], angle_rad: rng.random_range(-3.0..3.0), scale: 0.9 })
+        (contour, Pose { center: Vec2::new(12.0, 9.0), angle_rad: rng.random_range(-3.0..3.0), scale: 0.9 })
     }
 
-    pub fn holds(layer: &Layer, [x, y]: [f32; 2]) -> bool {
+    pub fn holds(layer: &Layer, Vec2 { x, y }: Vec2) -> bool {
         (-0.5..=layer.width() as f32 - 0.5).contains(&x) && (-0.5..=layer.height() as f32 - 0.5).contains(&y)
     }
 
@@ -157,9 +157,9 @@ pub(super) mod tests {
             let (layer, (contour, pose)) = (random_layer(&mut rng), random_contour(&mut rng));
             let plain = |point: &EdgePoint| {
                 let gradient = layer.sample(pose.apply(point.position));
-                let cosine = dot(gradient, pose.transform().turn(point.normal)) / length(gradient).max(1e-3);
+                let cosine = gradient.dot(pose.transform().turn(point.normal)) / gradient.length().max(1e-3);
                 let fit = (if point.signed { -cosine } else { cosine.abs() } - COSINES[0]) / (COSINES[1] - COSINES[0]);
-                fit.min(length(gradient) / contour.floor - 1.0).clamp(0.0, 1.0)
+                fit.min(gradient.length() / contour.floor - 1.0).clamp(0.0, 1.0)
             };
             let inside = contour.points.iter().filter(|point| holds(&layer, pose.apply(point.position)));
             let found = dispatch!(level, simd => support(simd, &contour, &layer, &pose, Polarity::Inverted, None));

@@ -9,14 +9,12 @@
 
 mod consensus;
 mod contour;
-pub(crate) mod edges;
-pub(crate) mod gradient;
 pub(crate) mod layer;
 mod options;
 mod photometry;
 mod refine;
 pub(crate) mod response;
-mod sample;
+pub(crate) mod sample;
 mod scan;
 mod scene;
 mod select;
@@ -167,7 +165,7 @@ fn object(scene: &Scene, hit: &Hit, label: u32) -> Object {
         representative: false,
         bounds: bounds(scene, &pose),
         confidence: hit.confidence.into(),
-        center: pose.apply(scene.template.center).map(f64::from),
+        center: pose.apply(scene.template.center).to_array().map(f64::from),
         angle: if degrees.abs() >= 180.0 { 180.0 } else { degrees },
         visible: hit.visible.min(1.0).into(),
         scale: Some(pose.scale.into()),

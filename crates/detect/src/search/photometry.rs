@@ -4,11 +4,13 @@
 //! all that fixes a direction. So the picture's values are fitted by least squares to the template's, moved a little
 //! and lit by a gain and an offset that both vary linearly (inverse-compositional, as in Baker and Matthews, 2004).
 
+use glam::Vec2;
 use nalgebra::{SMatrix, SVector};
 
 use super::layer::Layer;
 use super::sample::{gradients_at, smooth_values_at};
-use crate::geometry::{Point, Pose, along, dot, length};
+use crate::geometry::Pose;
+use crate::grid::point;
 
 /// The gain; the shift across and down, the turn and the growth, each times the gain; and five more terms of the light.
 const UNKNOWNS: usize = 10;
@@ -31,7 +33,7 @@ type Terms = SVector<f32, UNKNOWNS>;
 #[derive(Debug, Clone)]
 pub(super) struct Photometry {
     /// In template coordinates.
-    places: Vec<Point>,
+    places: Vec<Vec2>,
     radius: f32,
     /// For each plane and place.
     rows: Vec<Terms>,
@@ -40,24 +42,23 @@ pub(super) struct Photometry {
 
 impl Photometry {
     /// Samples `layer` at the best of `places`, and counts positions from `origin`.
-    pub fn new(layer: &Layer, places: &[Point], origin: Point) -> Self {
-        let steepness = gradients_at(layer, places).into_iter().map(|gradient| dot(gradient, gradient));
-        let mut ranked: Vec<(f32, Point)> = steepness.zip(places.iter().copied()).collect();
+    pub fn new(layer: &Layer, places: &[Vec2], origin: Vec2) -> Self {
+        let steepness = gradients_at(layer, places).into_iter().map(|gradient| gradient.length_squared());
+        let mut ranked: Vec<(f32, Vec2)> = steepness.zip(places.iter().copied()).collect();
         if ranked.len() > SAMPLES {
             ranked.select_nth_unstable_by(SAMPLES, |a, b| b.0.total_cmp(&a.0));
         }
-        let places: Vec<Point> = ranked.iter().take(SAMPLES).map(|&(_, at)| along(at, origin, -1.0)).collect();
-        let radius = places.iter().map(|&place| length(place)).fold(1.0, f32::max);
+        let places: Vec<Vec2> = ranked.iter().take(SAMPLES).map(|&(_, at)| at - origin).collect();
+        let radius = places.iter().map(|&place| place.length()).fold(1.0, f32::max);
 
         let mut rows = Vec::with_capacity(places.len() * layer.planes.len());
         for plane in &layer.planes {
-            let [here, left, right, up, down] =
-                [[0.0, 0.0], [-0.5, 0.0], [0.5, 0.0], [0.0, -0.5], [0.0, 0.5]].map(|by| {
-                    let moved: Vec<Point> = places.iter().map(|&at| along(at, along(origin, by, 1.0), 1.0)).collect();
-                    smooth_values_at(plane, &moved)
-                });
+            let [here, left, right, up, down] = [Vec2::ZERO, -Vec2::X, Vec2::X, -Vec2::Y, Vec2::Y].map(|by| {
+                let moved: Vec<Vec2> = places.iter().map(|&at| at + (origin + by / 2.0)).collect();
+                smooth_values_at(plane, &moved)
+            });
             rows.extend(places.iter().enumerate().map(|(n, place)| {
-                let ([x, y], value) = (place.map(|part| part / radius), here[n]);
+                let (Vec2 { x, y }, value) = (place / radius, here[n]);
                 let (gx, gy) = (right[n] - left[n], down[n] - up[n]);
                 Terms::from([value, gx, gy, gx * y - gy * x, gx * x + gy * y, value * x, value * y, 1.0, x, y])
             }));
@@ -75,9 +76,9 @@ impl Photometry {
     /// A better pose, or `None` if the copy is not like the template or not wholly in the layer.
     pub fn step(&self, layer: &Layer, pose: &Pose, may_grow: bool) -> Option<Pose> {
         let transform = pose.transform();
-        let places: Vec<Point> = self.places.iter().map(|&place| transform.apply(place)).collect();
-        let last = [layer.width(), layer.height()].map(|side| (side - 1) as f32);
-        if places.iter().any(|at| at[0].min(at[1]) < 0.0 || at[0] > last[0] || at[1] > last[1]) {
+        let places: Vec<Vec2> = self.places.iter().map(|&place| transform.apply(place)).collect();
+        let last = point(layer.width() - 1, layer.height() - 1);
+        if places.iter().any(|at| at.min_element() < 0.0 || at.cmpgt(last).any()) {
             return None;
         }
         let seen: Vec<f32> = layer.planes.iter().flat_map(|plane| smooth_values_at(plane, &places)).collect();
@@ -101,7 +102,7 @@ impl Photometry {
         let step = -fit.fixed_rows::<4>(1) / fit[0];
         (sum < most_sum && worst < most_worst && step.norm() < LONGEST_STEP_PX).then(|| {
             let (angle_rad, scale) = (step[2] / self.radius, 1.0 + step[3] / self.radius);
-            pose.compose(&Pose { center: [step[0], step[1]], angle_rad, scale })
+            pose.compose(&Pose { center: Vec2::new(step[0], step[1]), angle_rad, scale })
         })
     }
 }

@@ -6,6 +6,7 @@
 
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use fearless_simd_macros::simd;
+use glam::Vec2;
 use nalgebra::{Matrix4, Vector4};
 
 use super::contour::{Contour, EdgeBatch, Polarity};
@@ -41,7 +42,7 @@ pub(super) fn refine(contour: &Contour, layer: &Layer, start: &Pose, how: &Refin
 /// For each point, how far along its normal the layer's edge lies. The points are in the layer's coordinates.
 pub(super) fn crest_offsets(contour: &Contour, layer: &Layer, reach_px: usize) -> Vec<Option<f32>> {
     let how = Refinement { reach_px, tolerance_px: 1.0, polarity: Polarity::Same, scales: [1.0; 2] };
-    offsets_with(Level::new(), contour, layer, &Pose::rigid([0.0; 2], 0.0), &how)
+    offsets_with(Level::new(), contour, layer, &Pose::rigid(Vec2::ZERO, 0.0), &how)
 }
 
 fn offsets_with(level: Level, contour: &Contour, layer: &Layer, pose: &Pose, how: &Refinement) -> Vec<Option<f32>> {
@@ -124,7 +125,7 @@ fn refine_with<S: Simd>(simd: S, contour: &Contour, layer: &Layer, start: &Pose,
         step += solve(normal, right, growths.map(|limit| limit - step[3]));
     }
     Pose {
-        center: [start.center[0] + step[0], start.center[1] + step[1]],
+        center: start.center + Vec2::new(step[0], step[1]),
         angle_rad: wrap_angle(start.angle_rad + step[2] / rim),
         scale: start.scale * (1.0 + step[3] / rim),
     }
@@ -182,22 +183,21 @@ mod tests {
     use rand_pcg::Pcg64;
 
     use super::*;
-    use crate::geometry::{Point, along, distance, dot, length};
+    use crate::edges::peak_offset;
     use crate::search::contour::tests::{holds, random_contour};
-    use crate::search::edges::peak_offset;
     use crate::search::sample::tests::random_layer;
     use crate::search::simd_levels;
 
-    fn find_edge(layer: &Layer, at: Point, normal: Point, signed: bool, reach_px: usize, floor: f32) -> Option<f32> {
+    fn find_edge(layer: &Layer, at: Vec2, normal: Vec2, signed: bool, reach_px: usize, floor: f32) -> Option<f32> {
         let mut best = (0.0, None);
-        let (mut before, mut here, mut gradient_here) = (f32::NAN, f32::NAN, [0.0; 2]);
+        let (mut before, mut here, mut gradient_here) = (f32::NAN, f32::NAN, Vec2::ZERO);
         let reach = reach_px as i32;
         for step in -reach - 1..=reach + 1 {
-            let gradient = layer.sample(along(at, normal, step as f32));
-            let after = dot(gradient, normal);
+            let gradient = layer.sample(at + normal * (step as f32));
+            let after = gradient.dot(normal);
             let sign = if signed { 1.0 } else { here.signum() };
             let (left, crest, right) = (sign * before, sign * here, sign * after);
-            if crest > floor && crest > left && crest >= right && crest > LEAST_COSINE * length(gradient_here) {
+            if crest > floor && crest > left && crest >= right && crest > LEAST_COSINE * gradient_here.length() {
                 let offset = (step - 1) as f32 + peak_offset(left, crest, right);
                 let merit = crest / (1.0 + 3.0 * (offset / reach as f32).powi(2));
                 if merit > best.0 {
@@ -226,7 +226,7 @@ mod tests {
             }
             let [fast, plain] = [level, Level::baseline()]
                 .map(|level| dispatch!(level, simd => refine_with(simd, &contour, &layer, &pose, &how)));
-            assert!(distance(fast.center, plain.center) < 0.01 && (fast.angle_rad - plain.angle_rad).abs() < 0.001);
+            assert!(fast.center.distance(plain.center) < 0.01 && (fast.angle_rad - plain.angle_rad).abs() < 0.001);
         }
         assert!(edges > 50);
     }

@@ -7,8 +7,9 @@ use std::f32::consts::TAU;
 
 use fearless_simd::{Level, dispatch, f32x16, i32x16, prelude::*};
 use fearless_simd_macros::simd;
+use glam::Vec2;
 
-use super::gradient::Gradients;
+use crate::grid::Grid;
 
 /// The greatest response. Sixteen of them add up within a byte.
 pub(crate) const FULL_RESPONSE: u8 = 15;
@@ -74,11 +75,11 @@ pub(crate) struct Orientations {
 
 impl Orientations {
     /// A gradient up to `floor` gives no response, and one of twice the floor gives the full one.
-    pub fn new(gradients: &Gradients, floor: f32, margin: usize) -> Self {
+    pub fn new(gradients: &Grid<Vec2>, floor: f32, margin: usize) -> Self {
         let mut orientations = Self::zeros(Layout { width: gradients.width, height: gradients.height, margin }, true);
         for y in 0..gradients.height {
-            let row = y * gradients.width..(y + 1) * gradients.width;
-            orientations.set_row(y, &gradients.gx[row.clone()], &gradients.gy[row], floor);
+            let [gx, gy] = [0, 1].map(|axis| Vec::from_iter(gradients.row(y).iter().map(|gradient| gradient[axis])));
+            orientations.set_row(y, &gx, &gy, floor);
         }
         orientations
     }

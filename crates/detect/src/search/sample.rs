@@ -6,9 +6,10 @@
 
 use fearless_simd::{Level, dispatch, f32x16, i32x16, mask32x16, prelude::*, u8x16, u32x16};
 use fearless_simd_macros::simd;
+use glam::Vec2;
 
 use super::layer::{BORDER, LUMA, Layer, Plane};
-use crate::geometry::{Point, Transform};
+use crate::geometry::Transform;
 
 /// The number of places in a batch.
 pub(super) const BATCH: usize = 16;
@@ -23,7 +24,7 @@ pub(super) fn lanes<T>(items: &[T], number: impl Fn(&T) -> f32) -> Lanes {
     std::array::from_fn(|lane| items.get(lane).map_or(0.0, &number))
 }
 
-pub(super) fn point_lanes(points: &[Point]) -> [Lanes; 2] {
+pub(super) fn point_lanes(points: &[Vec2]) -> [Lanes; 2] {
     [0, 1].map(|axis| lanes(points, |point| point[axis]))
 }
 
@@ -45,7 +46,7 @@ pub(super) fn ramp<S: Simd>(value: f32x16<S>, low: f32, high: f32) -> f32x16<S> 
 
 #[inline(always)]
 pub(super) fn turn<S: Simd>(transform: &Transform, [x, y]: Points<S>) -> Points<S> {
-    let [cos, sin]: Point = transform.turn([1.0, 0.0]);
+    let (cos, sin) = transform.turn(Vec2::X).into();
     [x * cos - y * sin, x * sin + y * cos]
 }
 
@@ -183,16 +184,16 @@ pub(super) fn gradients<S: Simd>(simd: S, layer: &Layer, at: Points<S>) -> Point
 }
 
 /// [`values`] for any number of places.
-pub(super) fn values_at(plane: &Plane, places: &[Point]) -> Vec<f32> {
+pub(super) fn values_at(plane: &Plane, places: &[Vec2]) -> Vec<f32> {
     in_batches(places, |at| dispatch!(Level::new(), simd => values(simd, plane, load(simd, at)).into()))
 }
 
 /// [`smooth_values`] for any number of places.
-pub(super) fn smooth_values_at(plane: &Plane, places: &[Point]) -> Vec<f32> {
+pub(super) fn smooth_values_at(plane: &Plane, places: &[Vec2]) -> Vec<f32> {
     in_batches(places, |at| dispatch!(Level::new(), simd => smooth_values(simd, plane, load(simd, at)).into()))
 }
 
-fn in_batches<T: Copy>(places: &[Point], of_batch: impl Fn(&[Lanes; 2]) -> [T; BATCH]) -> Vec<T> {
+fn in_batches<T: Copy>(places: &[Vec2], of_batch: impl Fn(&[Lanes; 2]) -> [T; BATCH]) -> Vec<T> {
     let mut all = Vec::with_capacity(places.len() + BATCH);
     places.chunks(BATCH).for_each(|places| all.extend_from_slice(&of_batch(&point_lanes(places))));
     all.truncate(places.len());
@@ -200,11 +201,11 @@ fn in_batches<T: Copy>(places: &[Point], of_batch: impl Fn(&[Lanes; 2]) -> [T; B
 }
 
 /// [`gradients`] for any number of places.
-pub(super) fn gradients_at(layer: &Layer, places: &[Point]) -> Vec<Point> {
+pub(super) fn gradients_at(layer: &Layer, places: &[Vec2]) -> Vec<Vec2> {
     in_batches(places, |at| {
         let [x, y]: [Lanes; 2] =
             dispatch!(Level::new(), simd => gradients(simd, layer, load(simd, at)).map(Into::into));
-        std::array::from_fn(|lane| [x[lane], y[lane]])
+        std::array::from_fn(|lane| Vec2::new(x[lane], y[lane]))
     })
 }
 
@@ -257,7 +258,6 @@ pub(super) mod tests {
     use rand_pcg::Pcg64;
 
     use super::*;
-    use crate::geometry::dot;
     use crate::search::layer::{Pyramid, borrow};
     use crate::search::simd_levels;
 
@@ -268,7 +268,7 @@ pub(super) mod tests {
     }
 
     /// The sum of the pixels round `at`, weighted by their distance from it on each axis.
-    pub fn convolve(plane: &Plane, at: Point, across: fn(f32) -> f32, down: fn(f32) -> f32) -> f32 {
+    pub fn convolve(plane: &Plane, at: Vec2, across: fn(f32) -> f32, down: fn(f32) -> f32) -> f32 {
         let (x, y) = (at[0].clamp(-1.0, plane.width as f32), at[1].clamp(-1.0, plane.height as f32));
         let term = |n: i32| {
             let (column, row) = (x.floor() + (n % 4 - 1) as f32, y.floor() + (n / 4 - 1) as f32);
@@ -288,20 +288,19 @@ pub(super) mod tests {
 
     impl Layer {
         /// The plain form of [`gradients`].
-        pub fn sample(&self, at: Point) -> Point {
+        pub fn sample(&self, at: Vec2) -> Vec2 {
             let slope = |t: f32| t.signum() * (4.0 * tent(t).powi(2) - (2.0 - t.abs()).powi(2)) / 2.0;
-            let of = |plane| [convolve(plane, at, slope, bell), convolve(plane, at, bell, slope)];
-            let all: Vec<Point> = self.planes.iter().map(of).collect();
-            let best = *all.iter().rev().max_by(|a, b| dot(**a, **a).total_cmp(&dot(**b, **b))).unwrap();
-            let grey: f32 = all.iter().zip(LUMA).map(|(&other, weight)| dot(best, other) * f32::from(weight)).sum();
-            best.map(|part| part * grey.signum())
+            let of = |plane| Vec2::new(convolve(plane, at, slope, bell), convolve(plane, at, bell, slope));
+            let all: Vec<Vec2> = self.planes.iter().map(of).collect();
+            let best = *all.iter().rev().max_by(|a, b| a.length_squared().total_cmp(&b.length_squared())).unwrap();
+            let grey: f32 = all.iter().zip(LUMA).map(|(&other, weight)| best.dot(other) * f32::from(weight)).sum();
+            best * grey.signum()
         }
     }
 
     #[test]
     fn every_instruction_set_gives_the_plain_samples() {
         let mut rng = Pcg64::seed_from_u64(3);
-        let is_close = |a: Point, b: Point| (a[0] - b[0]).abs() < 0.01 && (a[1] - b[1]).abs() < 0.01;
         for level in simd_levels().repeat(10) {
             let layer = random_layer(&mut rng);
             let at: [Lanes; 2] = [(); 2].map(|()| std::array::from_fn(|_| rng.random_range(-4.0..54.0)));
@@ -311,18 +310,18 @@ pub(super) mod tests {
                 gradients(simd, &layer, load(simd, &at)).map(Into::into),
             ));
             for lane in 0..BATCH {
-                let place = [at[0][lane], at[1][lane]];
+                let place = Vec2::new(at[0][lane], at[1][lane]);
                 assert!((found[lane] - convolve(&layer.planes[0], place, tent, tent)).abs() < 0.01, "{level:?}");
                 assert!((smooth[lane] - convolve(&layer.planes[0], place, bell, bell)).abs() < 0.01, "{level:?}");
-                assert!(is_close([gx[lane], gy[lane]], layer.sample(place)), "{level:?}");
+                assert!(layer.sample(place).abs_diff_eq(Vec2::new(gx[lane], gy[lane]), 0.01), "{level:?}");
             }
 
             let (x, y) = (rng.random_range(0..layer.width()), rng.random_range(0..layer.height()));
             let [mut gx, mut gy] = [(); 2].map(|()| vec![0.0; layer.width() - x]);
             dispatch!(level, simd => row_kernel(simd, &layer, x, y, &mut gx, &mut gy));
             for step in 0..gx.len() {
-                let expected = layer.sample([(x + step) as f32, y as f32]);
-                assert!(is_close([gx[step], gy[step]], expected), "{level:?}");
+                let expected = layer.sample(Vec2::new((x + step) as f32, y as f32));
+                assert!(expected.abs_diff_eq(Vec2::new(gx[step], gy[step]), 0.01), "{level:?}");
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use glam::Vec2;
 use rayon::prelude::*;
 
 use super::contour::Polarity;
@@ -12,8 +13,8 @@ use super::sweep::{Peak, Probe, Sweep, even_angles, sweep_within};
 use super::template::Template;
 use super::verify::{Hit, verify};
 use crate::Cancel;
-use crate::geometry::{Pose, along};
-use crate::search::edges::EdgePoint;
+use crate::edges::EdgePoint;
+use crate::geometry::Pose;
 
 /// The usual width and height of a tile, which are whole numbers of the sweep's blocks.
 const TILE_PX: [usize; 2] = [248, 120];
@@ -61,8 +62,8 @@ fn scan_octave(scene: &Scene, scales: &[f32], cancel: &Cancel) -> Vec<Hit> {
     let polarities = &[Polarity::Same, Polarity::Inverted][..1 + usize::from(template.options.any_polarity)];
     let pass = |scale: f32, polarity: Polarity| {
         let probe = |point: &EdgePoint| {
-            let position = along([0.0; 2], point.position, scale * view.zoom);
-            Probe::from(&EdgePoint { position, normal: point.normal.map(|part| part * polarity.sign()), ..*point })
+            let position = point.position * (scale * view.zoom);
+            Probe::from(&EdgePoint { position, normal: point.normal * polarity.sign(), ..*point })
         };
         let angles_rad = angle_steps(template, top.contour.radius * scale * view.zoom);
         Pass { scale, polarity, probes: top.contour.points.iter().map(probe).collect(), angles_rad }
@@ -98,7 +99,7 @@ fn scan_octave(scene: &Scene, scales: &[f32], cancel: &Cancel) -> Vec<Hit> {
             );
             // The best peaks come first and cost the most, so even halves would leave one thread idle.
             hits.par_extend(peaks.par_iter().with_max_len(2).filter_map(|peak| {
-                let center = along(peak.pose.center, [x.seen.start as f32, y.seen.start as f32], 1.0);
+                let center = peak.pose.center + Vec2::new(x.seen.start as f32, y.seen.start as f32);
                 let start = Pose { center, scale: pass.scale * view.zoom, ..peak.pose };
                 verify(scene, view.restore(&start), pass.polarity, peak.score)
             }));
@@ -136,7 +137,7 @@ fn without_echoes(mut peaks: Vec<Peak>, layout: Layout, angles_a_place: u8) -> V
     // For each cell, the number of kept peaks in and beside it, and the best of their scores in a byte.
     let mut cells = vec![(0u8, 0u8); columns * (layout.height / CELL_PX + 3)];
     peaks.retain(|peak| {
-        let [x, y] = peak.pose.center.map(|value| value as usize / CELL_PX);
+        let [x, y] = (peak.pose.center.as_usizevec2() / CELL_PX).to_array();
         let (count, best) = cells[(y + 1) * columns + x + 1];
         let is_kept = count < angles_a_place && peak.score * 255.0 >= f32::from(best) * (1.0 - MOST_LAG);
         for near in (0..9).filter(|_| is_kept) {

@@ -5,9 +5,10 @@
 
 use std::collections::HashMap;
 
+use glam::Vec2;
+
 use super::scene::Scene;
 use super::verify::Hit;
-use crate::geometry::{Point, along, distance, dot};
 
 /// A hit must have this share of its visible edges to itself.
 const LEAST_OWN_SHARE: f32 = 0.6;
@@ -40,7 +41,7 @@ impl<'a> Selection<'a> {
     /// Whether the hit is kept.
     pub fn offer(&mut self, index: usize, hit: Hit) -> bool {
         let scene = &self.scenes[index];
-        let [x, y] = hit.pose.center.map(|value| (value / self.bucket_px).floor() as i32);
+        let [x, y] = (hit.pose.center / self.bucket_px).floor().as_ivec2().to_array();
         let near = (0..9).filter_map(|n| self.buckets.get(&[x + n % 3 - 1, y + n / 3 - 1])).flatten();
         let near = near.map(|&kept| (&self.scenes[self.kept[kept].0], &self.kept[kept].1));
         let overlap = near.map(|better| overlap((scene, &hit), better)).fold(0.0, f32::max);
@@ -76,8 +77,8 @@ impl Claims {
         Self { cell_px, columns, cells: vec![0; columns * rows] }
     }
 
-    fn index(&self, at: Point) -> Option<usize> {
-        let [x, y] = at.map(|value| (value + 0.5) / self.cell_px);
+    fn index(&self, at: Vec2) -> Option<usize> {
+        let Vec2 { x, y } = (at + 0.5) / self.cell_px;
         let index = y as u32 as usize * self.columns + x as u32 as usize;
         (x >= 0.0 && y >= 0.0 && x < self.columns as f32 && index < self.cells.len()).then_some(index)
     }
@@ -88,7 +89,7 @@ impl Claims {
         let support = stage.contour.support_by_point(view.layer, &view.reduce(&hit.pose), hit.polarity);
         let (transform, size) = (hit.pose.transform(), (1 << stage.level) as f32);
         let own = stage.contour.points.iter().zip(&support).filter(|(point, _)| {
-            let cell = self.index(transform.apply(point.position.map(|value| value * size)));
+            let cell = self.index(transform.apply(point.position * size));
             cell.is_none_or(|cell| self.cells[cell] == 0 || self.cells[cell] & bit(transform.turn(point.normal)) == 0)
         });
         own.map(|(_, support)| support).sum::<f32>() / support.iter().sum::<f32>().max(f32::MIN_POSITIVE)
@@ -99,14 +100,13 @@ impl Claims {
         // An edge bears out points up to about a pixel and a half to either side.
         let reach = (1.5 * pitch(scene, hit) / self.cell_px).round().max(1.0) as i32;
         for point in &scene.template.edges {
-            let (at, normal) =
-                (transform.apply(point.position.map(|value| value * size)), transform.turn(point.normal));
+            let (at, normal) = (transform.apply(point.position * size), transform.turn(point.normal));
             let own = bit(normal);
             let bits = own | own.rotate_left(1) | own.rotate_right(1);
             for across in -reach..=reach {
-                let beside = along(at, normal, across as f32 * self.cell_px);
+                let beside = at + normal * (across as f32 * self.cell_px);
                 for lengthways in -reach / 2..=reach / 2 {
-                    let at = along(beside, [normal[1], -normal[0]], lengthways as f32 * self.cell_px);
+                    let at = beside - normal.perp() * (lengthways as f32 * self.cell_px);
                     if let Some(cell) = self.index(at) {
                         self.cells[cell] |= bits;
                     }
@@ -116,7 +116,7 @@ impl Claims {
     }
 }
 
-fn bit([x, y]: Point) -> u8 {
+fn bit(Vec2 { x, y }: Vec2) -> u8 {
     // This rises with the angle, from 0 to 2 over half a turn, and needs no arc tangent.
     let turn = 1.0 - x * y.signum() / (x.abs() + y.abs());
     1 << ((turn / 2.0 * DIRECTIONS as f32) as u32 % DIRECTIONS)
@@ -125,14 +125,14 @@ fn bit([x, y]: Point) -> u8 {
 /// The share of a copy that lies within the convex hull of another.
 fn overlap((scene, hit): (&Scene, &Hit), (other_scene, other): (&Scene, &Hit)) -> f32 {
     let reach = scene.template.radius * hit.pose.scale + other_scene.template.radius * other.pose.scale;
-    if distance(hit.pose.center, other.pose.center) > reach {
+    if hit.pose.center.distance(other.pose.center) > reach {
         return 0.0;
     }
     let (transform, hull) = (other.pose.inverse().compose(&hit.pose).transform(), &other_scene.template.hull);
-    let is_inside = |&place: &Point| {
+    let is_inside = |&place: &Vec2| {
         let sides = hull.iter().zip(hull.iter().cycle().skip(1));
         let at = transform.apply(place);
-        let mut turns = sides.map(|(&from, to)| dot([from[1] - to[1], to[0] - from[0]], along(at, from, -1.0)));
+        let mut turns = sides.map(|(&from, to)| (to - from).perp_dot(at - from));
         turns.clone().all(|turn| turn >= 0.0) || turns.all(|turn| turn <= 0.0)
     };
     let places = scene.template.swatches.places();

@@ -2,11 +2,12 @@
 
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use fearless_simd_macros::simd;
+use glam::Vec2;
 
 use super::contour::Polarity;
 use super::layer::Layer;
 use super::sample::{BATCH, Lanes, apply, is_inside, lanes, load, point_lanes, values};
-use crate::geometry::{Point, Pose, along};
+use crate::geometry::Pose;
 
 /// Values are centred on this, to keep sums of squares small.
 const MID_GREY: f32 = 128.0;
@@ -38,23 +39,23 @@ struct Moments {
 impl Shading {
     /// Samples `layer` at `places`, and counts positions from `origin`. Two areas that spread less than `flat_spread`
     /// grey levels are alike, whatever their pattern.
-    pub fn new(layer: &Layer, places: &[Point], origin: Point, flat_spread: f32) -> Self {
-        let batch = |places: &[Point]| {
+    pub fn new(layer: &Layer, places: &[Vec2], origin: Vec2, flat_spread: f32) -> Self {
+        let batch = |places: &[Vec2]| {
             let at = point_lanes(places);
             let mut own = [[0.0; BATCH]; 3];
             for (own, plane) in own.iter_mut().zip(&layer.planes) {
                 *own = dispatch!(Level::new(), simd => (values(simd, plane, load(simd, &at)) - MID_GREY).into());
             }
-            let position = [0, 1].map(|axis| lanes(places, |&place| along(place, origin, -1.0)[axis]));
+            let position = [0, 1].map(|axis| lanes(places, |&place| (place - origin)[axis]));
             SampleBatch { position, values: own, present: lanes(places, |_| 1.0) }
         };
         Self { batches: places.chunks(BATCH).map(batch).collect(), flat_variance: flat_spread * flat_spread }
     }
 
     /// Where the samples lie.
-    pub fn places(&self) -> impl Iterator<Item = Point> + '_ {
+    pub fn places(&self) -> impl Iterator<Item = Vec2> + '_ {
         self.batches.iter().flat_map(|SampleBatch { position: [x, y], present, .. }| {
-            (0..BATCH).filter(|&lane| present[lane] > 0.0).map(|lane| [x[lane], y[lane]])
+            (0..BATCH).filter(|&lane| present[lane] > 0.0).map(|lane| Vec2::new(x[lane], y[lane]))
         })
     }
 
@@ -109,10 +110,10 @@ mod tests {
     fn every_instruction_set_gives_the_plain_covariance() {
         let mut rng = Pcg64::seed_from_u64(6);
         for level in simd_levels().repeat(10) {
-            let (layer, pose) = (random_layer(&mut rng), Pose::rigid([0.4, 0.2], rng.random_range(-0.2..0.2)));
-            let places: Vec<Point> = (0..70).map(|_| [(); 2].map(|()| rng.random_range(0.0..30.0))).collect();
+            let (layer, pose) = (random_layer(&mut rng), Pose::rigid(Vec2::new(0.4, 0.2), rng.random_range(-0.2..0.2)));
+            let places: Vec<Vec2> = (0..70).map(|_| [(); 2].map(|()| rng.random_range(0.0..30.0)).into()).collect();
             let inside: Vec<_> = places.iter().filter(|&&place| holds(&layer, pose.apply(place))).collect();
-            let mean = |of: &dyn Fn(Point) -> f32| {
+            let mean = |of: &dyn Fn(Vec2) -> f32| {
                 inside.iter().map(|&&place| of(place)).sum::<f32>() / inside.len().max(1) as f32
             };
             let covariance = |plane| {
@@ -121,7 +122,7 @@ mod tests {
                 mean(&|place| (own(place) - own_mean) * (own(pose.apply(place)) - seen_mean))
             };
             let expected = layer.planes.iter().map(covariance).sum::<f32>() / layer.planes.len() as f32;
-            let shading = Shading::new(&layer, &places, [0.0; 2], 5.0);
+            let shading = Shading::new(&layer, &places, Vec2::ZERO, 5.0);
             let found = dispatch!(level, simd => moments(simd, &shading, &layer, &pose));
             assert!((found.shared - expected).abs() < 0.1, "{level:?}");
         }

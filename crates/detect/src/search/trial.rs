@@ -1,12 +1,12 @@
 //! One pose under trial: the steps that move it, and the measures that judge it.
 
 use super::contour::{Polarity, Support};
-use super::edges::peak_offset;
 use super::refine::{Refinement, refine};
 use super::scene::Scene;
 use super::template::Stage;
-use crate::discover::grid::ramp;
+use crate::edges::peak_offset;
 use crate::geometry::{Pose, wrap_angle};
+use crate::numbers::ramp;
 
 /// With the first share of its coloured areas right, a copy has no confidence; with the second it loses none.
 const COLOUR_SHARES: [f32; 2] = [0.0, 0.5];
@@ -70,8 +70,8 @@ impl<'a> Trial<'a> {
     /// Moves a ridge along itself, by up to `reach_px` of the stage's pixels, to where the shading fits best.
     pub fn slide(&mut self, stage: &Stage, reach_px: i32) {
         let Some(ridge) = self.scene.template.ridge.as_ref().filter(|ridge| ridge.is_slippery) else { return };
-        let step = ridge.direction.map(|part| part * (1 << stage.level) as f32);
-        let moved = |steps: f32| Pose { center: self.pose.apply(step.map(|part| part * steps)), ..self.pose };
+        let step = ridge.direction * (1 << stage.level) as f32;
+        let moved = |steps: f32| Pose { center: self.pose.apply(step * steps), ..self.pose };
         let likeness = |steps: i32| Self { pose: moved(steps as f32), ..*self }.likeness(stage);
         let curve: Vec<f32> = (-reach_px - 1..=reach_px + 1).map(likeness).collect();
         let peaks = (-reach_px..).zip(curve.windows(3)).filter(|(_, three)| three[1] > three[0].max(three[2]));

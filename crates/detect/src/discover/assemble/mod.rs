@@ -7,7 +7,6 @@ use std::collections::BTreeMap;
 use glam::{Affine2, FloatExt};
 use rayon::prelude::*;
 
-use super::grid::{Grid, point, ramp};
 use super::ground::Cover;
 use super::instance::{Alias, Instance, NOBODY, owners};
 use super::judge::{self, JOINTS};
@@ -15,6 +14,8 @@ use super::locate::likeness;
 use super::mask::{Region, Touch};
 use super::nearby::Nearby;
 use super::picture::Picture;
+use crate::grid::{Grid, point};
+use crate::numbers::ramp;
 use part::{Origin, Part};
 
 /// A part may be given this many times over: to an object, then to its other copies or to what it has just gained.

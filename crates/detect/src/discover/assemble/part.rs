@@ -2,14 +2,14 @@
 
 use glam::{Affine2, Vec2, Vec3A};
 
-use crate::discover::grid::point;
 use crate::discover::ground::Cover;
 use crate::discover::locate::likeness;
 use crate::discover::mask::Region;
 use crate::discover::picture::Picture;
-use crate::discover::prototype::spread;
 use crate::discover::shape::{RimPoint, Shape};
 use crate::discover::tone::agreement;
+use crate::grid::point;
+use crate::numbers::spread;
 
 const SAMPLES: usize = 32;
 const RIM_POINTS: usize = 56;

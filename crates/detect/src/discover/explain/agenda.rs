@@ -3,8 +3,9 @@
 use super::Explanation;
 use crate::discover::depth::copy_counts;
 use crate::discover::propose::proposal::Proposal;
-use crate::discover::prototype::{Source, spread};
+use crate::discover::prototype::Source;
 use crate::discover::shape::Shape;
+use crate::numbers::spread;
 
 /// What a proposal is worth after each trial of its size that explained nothing. Or the spoilt copies of one large kind
 /// would use up all the trials.

@@ -13,7 +13,6 @@ use rayon::prelude::*;
 
 use super::candidate::Candidate;
 use super::credibility::typical_area;
-use super::grid::Grid;
 use super::instance::Instance;
 use super::picture::Picture;
 use super::propose::motions::Motion;
@@ -24,6 +23,7 @@ use super::select::Selection;
 use super::stages::Stages;
 use super::trial::{Trial, try_out};
 use super::{Options, Variant, depth};
+use crate::grid::Grid;
 use crate::{Cancel, Error};
 
 /// How many outlines are tried before the self-matches join them, and how many of both after that.

@@ -6,12 +6,12 @@ use rayon::prelude::*;
 use super::Explanation;
 use crate::Error;
 use crate::discover::candidate::{Candidate, Standing};
-use crate::discover::grid::ramp;
 use crate::discover::nearby::Nearby;
 use crate::discover::propose::motions;
 use crate::discover::propose::proposal::{Proposal, rank};
 use crate::discover::prototype::{Prototype, Source};
 use crate::discover::shape::Shape;
+use crate::numbers::ramp;
 
 /// Prototypes are tried this many at a time, whatever the number of threads, so that results do not depend on it.
 const BATCH: usize = 4;
@@ -21,6 +21,7 @@ const MOST_MOTIONS: usize = 24;
 const LEAST_PROMISE: f32 = 0.17;
 /// No outline in a heap is tried that is smaller than this share of a typical object.
 const SMALLEST: f32 = 0.14;
+
 /// Whether the copies that lie in place of a shape all have another outline, as a washer does on a nut.
 fn is_misfitted<'a>(shape: &Shape, copies: impl Iterator<Item = &'a Candidate>) -> bool {
     let is_in_place = |copy: &&Candidate| {

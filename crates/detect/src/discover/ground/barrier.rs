@@ -11,8 +11,9 @@ use glam::Vec3A;
 use nalgebra::{Matrix6, Vector6};
 use rayon::prelude::*;
 
-use crate::discover::grid::{Grid, median, quantile, ramp};
 use crate::discover::mask::{Mask, Touch};
+use crate::grid::Grid;
+use crate::numbers::{median, quantile, ramp};
 
 /// Compression and rounding leave this much in a gradient even where the picture looks clean, in grey levels.
 const NOISE_FLOOR: f32 = 0.3;

@@ -9,8 +9,9 @@ mod seams;
 
 use glam::{Vec3, Vec3A};
 
-use super::grid::{Grid, median, point, ramp};
 use super::mask::{Mask, Region, Touch};
+use crate::grid::{Grid, point};
+use crate::numbers::{median, ramp};
 pub use model::Model;
 
 /// The ground spreads as discs of these radii do, in pixels. It passes no gap narrower than the last.

@@ -5,8 +5,9 @@
 use glam::{Mat3A, Vec2, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
-use crate::discover::grid::{Grid, point, quantile};
 use crate::discover::mask::Mask;
+use crate::grid::{Grid, point};
+use crate::numbers::quantile;
 
 /// The surface has one value for each block of this many pixels a side.
 const BLOCK_PX: usize = 16;

@@ -3,7 +3,7 @@
 use glam::FloatExt;
 
 use super::distance::Distance;
-use crate::discover::grid::{quantile, ramp};
+use crate::numbers::{quantile, ramp};
 
 /// Groups that are this close are one kind, and no judge is asked. Those this far apart are two.
 const CLOSE: f32 = 0.4;

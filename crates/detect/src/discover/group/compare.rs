@@ -4,14 +4,13 @@ use glam::{Affine2, FloatExt, Mat2, Vec2, Vec3A};
 
 use super::portrait::{Portrait, grain};
 use crate::discover::align::{align_loosely, decompose};
-use crate::discover::grid::{median, ramp};
 use crate::discover::layer::luma;
 use crate::discover::locate::pose_gap;
 use crate::discover::picture::Picture;
-use crate::discover::prototype::spread;
 use crate::discover::shape::RimPoint;
 use crate::discover::tone::{Tone, agreement};
-use crate::search::edges::EdgePoint;
+use crate::edges::EdgePoint;
+use crate::numbers::{median, ramp, spread};
 
 /// Objects whose sizes differ by more than this factor are not compared at all.
 const MOST_GROWTH: f32 = 1.55;
@@ -99,7 +98,7 @@ pub fn compare(picture: &Picture, a: &Portrait, b: &Portrait) -> Option<Comparis
             continue;
         }
         let print: Vec<EdgePoint> =
-            a.print.iter().copied().filter(|edge| b.shows(start.transform_point2(edge.position.into()))).collect();
+            a.print.iter().copied().filter(|edge| b.shows(start.transform_point2(edge.position))).collect();
         let points: Vec<EdgePoint> = spread(&a.rim, 24).map(EdgePoint::from).chain(spread(&print, 64)).collect();
         let reach = 2 + (from.radius / 25.0).min(2.0) as usize;
         let pose = [reach, 2, 1].into_iter().fold(start, |pose, reach| align_loosely(picture, &points, pose, reach));
@@ -191,9 +190,9 @@ fn lacks(picture: &Picture, own: &Portrait, other: &Portrait, pose: Affine2, ton
     let (full, contrast) = (picture.full(), tone.contrast());
     let turn = pose.matrix2.inverse().transpose();
     let edge_lack = |edge: &EdgePoint| {
-        let at = pose.transform_point2(edge.position.into());
+        let at = pose.transform_point2(edge.position);
         other.shows(at).then_some(())?;
-        let normal = (turn * Vec2::from(edge.normal)).normalize_or_zero();
+        let normal = (turn * edge.normal).normalize_or_zero();
         let across = |steps: f32| {
             let seen = full.edge.sample(at + normal * steps);
             seen.dot(normal) - 0.6 * seen.perp_dot(normal).abs()

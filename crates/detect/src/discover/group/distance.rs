@@ -5,8 +5,8 @@ use rayon::prelude::*;
 
 use super::compare::{Comparison, Lacks, compare, tally};
 use super::portrait::Portrait;
-use crate::discover::grid::{median, quantile, ramp};
 use crate::discover::picture::Picture;
+use crate::numbers::{median, quantile, ramp};
 
 /// How many of an object's best matches are asked whether they show the same print.
 const PARTNERS: usize = 2;

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use super::instance::Instance;
 use super::picture::Picture;
-use super::prototype::spread;
+use crate::numbers::spread;
 use crate::{Cancel, Error};
 pub use cluster::Census;
 use cluster::doubt;

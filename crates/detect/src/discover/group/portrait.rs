@@ -6,14 +6,14 @@ use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
 use glam::{Vec2, Vec3A};
 
-use crate::discover::grid::{median, point, quantile, ramp};
 use crate::discover::instance::Instance;
 use crate::discover::layer::{luma, to_layer};
 use crate::discover::mask::Mask;
 use crate::discover::picture::{LAYERS, Picture};
-use crate::discover::prototype::spread;
 use crate::discover::shape::RimPoint;
-use crate::search::edges::{EdgePoint, peak_offset};
+use crate::edges::{EdgePoint, peak_offset};
+use crate::grid::point;
+use crate::numbers::{median, quantile, ramp, spread};
 
 const ANGLES: usize = 64;
 const RINGS: usize = 8;
@@ -97,7 +97,7 @@ impl<'a> Portrait<'a> {
             0.97,
         );
         let floor = (2.0 * picture.edge_floor + 1.5).max(0.2 * strong);
-        let print: Vec<EdgePoint> = pixels.iter().filter_map(|&(x, y)| full.crest_at(x, y, floor)).collect();
+        let print: Vec<EdgePoint> = pixels.iter().filter_map(|&(x, y)| full.edge.crest_at(x, y, floor)).collect();
         let is_shown = |rim: &RimPoint| instance.visible.nearest(rim.at - rim.outward * 1.5 - origin) == Some(true);
         let rim: Vec<RimPoint> = instance.shape.rim().filter(is_shown).collect();
         let inside = instance.shape.mask(origin, &instance.visible);

@@ -11,8 +11,9 @@ pub mod testimony;
 use std::sync::LazyLock;
 
 use super::frame::Frame;
-use super::grid::{logistic, point};
 use super::mask::Region;
+use crate::grid::point;
+use crate::numbers::logistic;
 
 /// The number of sums between the measures and the score.
 const HIDDEN: usize = 48;

@@ -7,12 +7,12 @@ use rayon::prelude::*;
 
 use super::survey::crossing;
 use crate::discover::credibility::Looks;
-use crate::discover::grid::{median, ramp};
 use crate::discover::ground::Cover;
 use crate::discover::group::Membership;
 use crate::discover::instance::{Instance, NOBODY, owners};
 use crate::discover::picture::Picture;
 use crate::discover::shape::{RimPoint, Shape};
+use crate::numbers::{median, ramp};
 
 /// For each object, the measures by which it is judged. `all_repeat` says that no true kind has a single copy.
 pub fn measures(picture: &Picture, instances: &[Instance], members: &[Membership], all_repeat: bool) -> Vec<Vec<f32>> {

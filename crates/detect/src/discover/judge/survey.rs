@@ -5,13 +5,14 @@ use std::f32::consts::PI;
 use glam::{Vec2, Vec3A};
 
 use crate::discover::frame::WORKING_PIXELS;
-use crate::discover::grid::{point, ramp};
 use crate::discover::ground::Cover;
 use crate::discover::mask::Region;
 use crate::discover::picture::{CELL_PX, Picture};
 use crate::discover::prototype::Source;
 use crate::discover::relief::Relief;
 use crate::discover::shape::{RimPoint, Shape};
+use crate::grid::point;
+use crate::numbers::ramp;
 
 /// The shares of an outline that show something.
 #[derive(Clone, Copy, Default)]

@@ -7,11 +7,11 @@ use glam::Vec2;
 
 use super::survey::crossing;
 use crate::discover::candidate::Candidate;
-use crate::discover::grid::ramp;
 use crate::discover::ground::Cover;
 use crate::discover::locate::likeness;
 use crate::discover::picture::Picture;
 use crate::discover::shape::RimPoint;
+use crate::numbers::ramp;
 
 /// What the copies show at one point of the outline, each from 0 to 1.
 #[derive(Default)]

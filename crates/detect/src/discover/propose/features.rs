@@ -10,11 +10,11 @@ use fearless_simd_macros::simd;
 use glam::{Vec2, Vec3A};
 use rayon::prelude::*;
 
-use crate::discover::grid::{Grid, point};
 use crate::discover::ground::Cover;
 use crate::discover::layer::{from_layer, luma, to_layer};
 use crate::discover::picture::Picture;
-use crate::search::edges::peak_offset;
+use crate::edges::peak_offset;
+use crate::grid::{Grid, point};
 
 /// The radius in pixels and the number of samples of each ring.
 const RINGS: [(f32, usize); 4] = [(2.5, 8), (5.0, 12), (8.0, 12), (12.0, 8)];

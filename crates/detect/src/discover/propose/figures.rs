@@ -7,9 +7,9 @@ use super::MIN_AREA_PX;
 use crate::discover::align::{align, decompose};
 use crate::discover::ground::Cover;
 use crate::discover::picture::Picture;
-use crate::discover::prototype::spread;
 use crate::discover::shape::{RimPoint, Shape};
-use crate::search::edges::EdgePoint;
+use crate::edges::EdgePoint;
+use crate::numbers::spread;
 
 /// The fewest points of edge that make an arc, and that make a side.
 const MIN_ARC: usize = 10;
@@ -27,7 +27,7 @@ struct Side {
 
 pub fn figures(picture: &Picture) -> Vec<Shape> {
     let (mut sides, mut circles) = (Vec::new(), Vec::new());
-    let is_outline = |crest: &&EdgePoint| picture.cue_across(crest.position.into(), crest.normal.into()).outline >= 0.1;
+    let is_outline = |crest: &&EdgePoint| picture.cue_across(crest.position, crest.normal).outline >= 0.1;
     let crests: Vec<EdgePoint> = picture.crests().iter().filter(is_outline).copied().collect();
     for chain in chains(picture, &crests) {
         split(&chain, &mut sides, &mut circles);
@@ -43,7 +43,7 @@ pub fn figures(picture: &Picture) -> Vec<Shape> {
 fn chains(picture: &Picture, crests: &[EdgePoint]) -> Vec<Vec<Vec2>> {
     const FREE: u32 = u32::MAX;
     let mut map = picture.cover.same_size(FREE);
-    let pixel_of = |index: usize| picture.cover.index_of(crests[index].position.into());
+    let pixel_of = |index: usize| picture.cover.index_of(crests[index].position);
     (0..crests.len())
         .filter_map(|index| Some((index, pixel_of(index)?)))
         .for_each(|(index, pixel)| map.data[pixel] = index as u32);
@@ -55,24 +55,23 @@ fn chains(picture: &Picture, crests: &[EdgePoint]) -> Vec<Vec<Vec2>> {
         if std::mem::replace(&mut is_used[first], true) {
             continue;
         }
-        let mut chain = vec![Vec2::from(crests[first].position)];
+        let mut chain = vec![crests[first].position];
         for sense in [1.0, -1.0] {
             chain.reverse();
-            let (mut at, mut heading) =
-                (Vec2::from(crests[first].position), Vec2::from(crests[first].normal).perp() * sense);
+            let (mut at, mut heading) = (crests[first].position, crests[first].normal.perp() * sense);
             loop {
                 let steps = [(1.0, 0.0), (1.0, 0.6), (1.0, -0.6), (1.6, 0.0), (2.2, 0.5), (2.2, -0.5), (3.0, 0.0)];
                 let next = steps.into_iter().find_map(|(ahead, aside)| {
                     let index = map
                         .nearest(at + heading * ahead + heading.perp() * aside)
                         .filter(|&index| index != FREE)? as usize;
-                    let is_smooth = heading.dot(crests[index].normal.into()).abs() < 0.45;
+                    let is_smooth = heading.dot(crests[index].normal).abs() < 0.45;
                     (!is_used[index] && is_smooth).then_some(index)
                 });
                 let Some(next) = next else { break };
                 is_used[next] = true;
-                let tangent = Vec2::from(crests[next].normal).perp();
-                (at, heading) = (crests[next].position.into(), tangent * tangent.dot(heading).signum());
+                let tangent = crests[next].normal.perp();
+                (at, heading) = (crests[next].position, tangent * tangent.dot(heading).signum());
                 chain.push(at);
             }
         }

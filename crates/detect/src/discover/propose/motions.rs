@@ -12,10 +12,10 @@ use crate::discover::align::{align, decompose};
 use crate::discover::consensus::{Consensus, View};
 use crate::discover::ground::Cover;
 use crate::discover::picture::Picture;
-use crate::discover::prototype::spread;
 use crate::discover::shape::Shape;
 use crate::discover::tone::Tone;
-use crate::search::edges::EdgePoint;
+use crate::edges::EdgePoint;
+use crate::numbers::spread;
 
 /// Two votes support each other only if their features lie within this many pixels, in both copies together.
 const NEIGHBOURHOOD_PX: f32 = 75.0;

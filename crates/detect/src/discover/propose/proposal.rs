@@ -3,13 +3,13 @@
 use glam::Vec3A;
 use rayon::prelude::*;
 
-use crate::discover::grid::ramp;
 use crate::discover::judge::PROPOSALS;
 use crate::discover::judge::survey::{Rim, Survey};
 use crate::discover::nearby::Nearby;
 use crate::discover::picture::Picture;
 use crate::discover::prototype::Source;
 use crate::discover::shape::Shape;
+use crate::numbers::ramp;
 
 #[derive(Clone)]
 pub struct Proposal {

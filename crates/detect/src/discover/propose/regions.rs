@@ -7,12 +7,12 @@ use glam::Vec2;
 use rayon::prelude::*;
 
 use super::{MIN_AREA_PX, snap};
-use crate::discover::grid::{Grid, point};
 use crate::discover::ground::Cover;
 use crate::discover::mask::{Mask, Region, Touch};
 use crate::discover::picture::Picture;
 use crate::discover::relief::STRENGTHS;
 use crate::discover::shape::{Shape, region_solidity};
+use crate::grid::{Grid, point};
 
 /// A piece that fills this much of its convex hull needs no more cutting.
 const CONVEX: f32 = 0.9;

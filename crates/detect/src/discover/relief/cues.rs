@@ -7,8 +7,9 @@ use rayon::prelude::*;
 
 use super::filter::Stack;
 use super::network::{self, GRAIN_PX, INPUTS, OUTPUTS};
-use crate::discover::grid::{Grid, logistic, point};
 use crate::discover::layer::luma;
+use crate::grid::{Grid, point};
+use crate::numbers::logistic;
 
 /// A large picture is scored in tiles of at most this side, to bound the memory, and each with this much round it.
 const TILE_PX: usize = 768;

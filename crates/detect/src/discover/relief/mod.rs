@@ -9,9 +9,10 @@ use std::sync::OnceLock;
 
 use glam::Vec2;
 
-use super::grid::{Grid, ramp};
 use super::ground::{Cover, Model, Separation};
 use super::picture::{LAYERS, Picture, orientations};
+use crate::grid::Grid;
+use crate::numbers::ramp;
 use crate::search::response::Orientations;
 pub use cues::Cue;
 pub use segments::{STRENGTHS, Segments, USUAL_STRENGTH};

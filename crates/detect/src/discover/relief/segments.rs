@@ -8,9 +8,10 @@ use std::collections::{BTreeMap, BinaryHeap, VecDeque};
 
 use super::Cue;
 use crate::discover::credibility::typical_area;
-use crate::discover::grid::{Grid, ramp};
 use crate::discover::ground::Cover;
 use crate::discover::mask::{Region, Run, Sets, Touch};
+use crate::grid::Grid;
+use crate::numbers::ramp;
 
 /// The outline score is flooded in this many steps.
 const STEPS: usize = 16;

@@ -9,11 +9,13 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, prelude::*, u8x64, u16x32};
 use fearless_simd_macros::simd;
+use glam::Vec2;
 use rayon::prelude::*;
 
-use super::edges::EdgePoint;
 use super::response::{DIRECTIONS, FULL_RESPONSE, LANES, Layout, Orientations, Response, TILE_ROWS};
-use crate::geometry::{Point, Pose};
+use crate::edges::EdgePoint;
+use crate::geometry::Pose;
+use crate::grid::point;
 
 /// More probes would overflow the sums; a sweep uses an even sample of this many.
 const MOST_PROBES: usize = 512;
@@ -30,7 +32,7 @@ const FIRST_GROUP_LAG: f32 = 0.22;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Reads {
     /// The plane of this edge normal, turned with the pose.
-    Edge { normal: Point, signed: bool },
+    Edge { normal: Vec2, signed: bool },
     /// This one of [`Sweep::fixed`], at every angle.
     Fixed(usize),
 }
@@ -39,7 +41,7 @@ pub(crate) enum Reads {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Probe {
     /// In template coordinates, in pixels of the planes.
-    pub position: Point,
+    pub position: Vec2,
     pub reads: Reads,
 }
 
@@ -161,13 +163,13 @@ impl<'a> Plan<'a> {
         let directions: Vec<f32> = order
             .iter()
             .map(|&index| match job.probes[index].reads {
-                Reads::Edge { normal: [x, y], .. } => y.atan2(x) * steps_per_rad,
+                Reads::Edge { normal, .. } => normal.to_angle() * steps_per_rad,
                 Reads::Fixed(_) => 0.0,
             })
             .collect();
         let mut reads = Vec::with_capacity(order.len() * job.angles_rad.len());
         for &angle_rad in job.angles_rad {
-            let transform = Pose::rigid([layout.margin as f32 + 0.5; 2], angle_rad).transform();
+            let transform = Pose::rigid(Vec2::splat(layout.margin as f32 + 0.5), angle_rad).transform();
             let turn = angle_rad.rem_euclid(TAU) * steps_per_rad;
             reads.extend(order.iter().zip(&directions).map(|(&index, direction)| {
                 let probe = &job.probes[index];
@@ -175,7 +177,8 @@ impl<'a> Plan<'a> {
                     Reads::Edge { signed, .. } => job.orientations.plane(direction - turn, signed),
                     Reads::Fixed(plane) => job.fixed[plane],
                 };
-                let [x, y] = transform.apply(probe.position).map(|at| (at as u32 as usize).min(2 * layout.margin));
+                let [x, y] =
+                    transform.apply(probe.position).to_array().map(|at| (at as u32 as usize).min(2 * layout.margin));
                 &plane.values[y * layout.stride() + x..]
             }));
         }
@@ -236,7 +239,7 @@ fn sweep_block<S: Simd>(simd: S, plan: &Plan, x: &Span, y: &Span, scores: &mut [
             let lane = lanes.trailing_zeros() as usize;
             lanes &= lanes - 1;
             if x.owned.contains(&(x.scored.start + lane)) {
-                let center = [(x.scored.start + lane) as f32, (y.scored.start + row) as f32];
+                let center = point(x.scored.start + lane, y.scored.start + row);
                 let score = f32::from(scores[score_index(angle, row) + lane]) / plan.full_score;
                 peaks.push(Peak { pose: Pose::rigid(center, plan.job.angles_rad[angle]), score });
             }

@@ -2,7 +2,7 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
 use super::*;
-use crate::search::gradient::Gradients;
+use crate::grid::Grid;
 use crate::search::simd_levels;
 
 /// The peaks as `(x, y, angle, score in a byte)`, worked out one position at a time.
@@ -36,16 +36,18 @@ fn every_instruction_set_gives_the_plain_peaks() {
     for seed in 0..12 {
         let mut rng = Pcg64::seed_from_u64(seed);
         let (width, height) = (rng.random_range(1..140), rng.random_range(1..70));
-        let [gx, gy] = [(); 2].map(|()| (0..width * height).map(|_| rng.random_range(-9.0..9.0)).collect::<Vec<_>>());
-        let orientations = Orientations::new(&Gradients { width, height, gx: &gx, gy: &gy }, 2.0, 8);
+        let gradients = Grid::from_fn(width, height, |_, _| [(); 2].map(|()| rng.random_range(-9.0..9.0)).into());
+        let orientations = Orientations::new(&gradients, 2.0, 8);
         let mut own = Response::zeros(orientations.layout());
         (0..height).for_each(|y| own.row_mut(y).fill_with(|| rng.random_range(0..=FULL_RESPONSE)));
         let probes: Vec<_> = (0..rng.random_range(1..50))
             .map(|index| Probe {
-                position: [(); 2].map(|()| rng.random_range(-7.0..7.0)),
+                position: [(); 2].map(|()| rng.random_range(-7.0..7.0)).into(),
                 reads: match index % 3 {
                     2 => Reads::Fixed(0),
-                    rest => Reads::Edge { normal: [(); 2].map(|()| rng.random_range(-1.0..1.0)), signed: rest == 0 },
+                    rest => {
+                        Reads::Edge { normal: [(); 2].map(|()| rng.random_range(-1.0..1.0)).into(), signed: rest == 0 }
+                    }
                 },
             })
             .collect();
@@ -70,7 +72,7 @@ fn every_instruction_set_gives_the_plain_peaks() {
                 found.extend(dispatch!(level, simd => sweep_block(simd, &plan, &x, &y, &mut scores)).iter().map(
                     |peak| {
                         let angle = angles_rad.iter().position(|&angle| angle == peak.pose.angle_rad).unwrap();
-                        let [x, y] = peak.pose.center;
+                        let [x, y] = peak.pose.center.to_array();
                         (x as usize, y as usize, angle, (peak.score * plan.full_score).round() as u8)
                     },
                 ));

@@ -1,8 +1,9 @@
 //! A template's pixels and mask, with a margin, at every level.
 
+use glam::Vec2;
 use image::{GrayImage, Luma, RgbImage};
 
-use crate::geometry::{Point, Pose, along};
+use crate::geometry::Pose;
 use crate::search::layer::{BORDER, Layer, Plane, Pyramid, borrow};
 use crate::search::sample::values_at;
 use crate::{Error, PixelBox};
@@ -60,9 +61,9 @@ pub(super) struct Canvas {
     pub mask: Option<Pyramid>,
     pub coarsest: usize,
     /// Where the template's pixel (0, 0) lies at level 0.
-    pub origin: Point,
+    pub origin: Vec2,
     /// The template's width and height.
-    size: Point,
+    size: Vec2,
 }
 
 impl Canvas {
@@ -100,28 +101,28 @@ impl Canvas {
             picture: Pyramid::new(&borrow(&padded), in_colour, 0, coarsest),
             mask,
             coarsest,
-            origin: [bounds.x1, bounds.y1].map(|first| margin as f32 - first as f32),
-            size: [image.width() as f32, image.height() as f32],
+            origin: margin as f32 - Vec2::new(bounds.x1 as f32, bounds.y1 as f32),
+            size: Vec2::new(image.width() as f32, image.height() as f32),
         }
     }
 
     /// Where a position of the template's own picture lies at a level.
-    pub fn at_level(&self, position: Point, level: usize) -> Point {
-        Pose::rigid(along(position, self.origin, 1.0), 0.0).enlarged(0.5f32.powi(level as i32)).center
+    pub fn at_level(&self, position: Vec2, level: usize) -> Vec2 {
+        Pose::rigid(position + self.origin, 0.0).enlarged(0.5f32.powi(level as i32)).center
     }
 
     /// The inverse of [`Self::at_level`].
-    pub fn in_template(&self, place: Point, level: usize) -> Point {
-        along(Pose::rigid(place, 0.0).enlarged((1 << level) as f32).center, self.origin, -1.0)
+    pub fn in_template(&self, place: Vec2, level: usize) -> Vec2 {
+        Pose::rigid(place, 0.0).enlarged((1 << level) as f32).center - self.origin
     }
 
     /// The corners of the template's picture at a level, `inset_px` full-size pixels inside its outermost centres.
-    pub fn frame(&self, level: usize, inset_px: f32) -> [Point; 2] {
-        [self.at_level([inset_px; 2], level), self.at_level(self.size.map(|side| side - 1.0 - inset_px), level)]
+    pub fn frame(&self, level: usize, inset_px: f32) -> [Vec2; 2] {
+        [self.at_level(Vec2::splat(inset_px), level), self.at_level(self.size - 1.0 - inset_px, level)]
     }
 
     /// How far the mask covers each place of a level, from 0 to 255.
-    pub fn coverage(&self, level: usize, places: &[Point]) -> Vec<f32> {
+    pub fn coverage(&self, level: usize, places: &[Vec2]) -> Vec<f32> {
         match &self.mask {
             Some(mask) => values_at(&mask.layer(level).planes[0], places),
             None => {
@@ -132,9 +133,9 @@ impl Canvas {
     }
 
     /// About `count` places on a grid, none closer than a pixel, that show nothing but the template if any do.
-    pub fn places(&self, level: usize, count: usize) -> Vec<Point> {
+    pub fn places(&self, level: usize, count: usize) -> Vec<Vec2> {
         let (layer, [first, last]) = (self.picture.layer(level), self.frame(level, 0.0));
-        let first = first.map(|value| value.max(0.0));
+        let first = first.max(Vec2::ZERO);
         let span = [last[0].min(layer.width() as f32) - first[0], last[1].min(layer.height() as f32) - first[1]];
         let covered = |mask: &Pyramid| {
             let sum: u64 = mask.layer(level).planes[0].values.iter().map(|&value| u64::from(value)).sum();
@@ -145,8 +146,8 @@ impl Canvas {
         let at = |axis: usize, index: usize, of: usize| {
             first[axis] + span[axis] / 2.0 + (index as f32 - (of - 1) as f32 / 2.0) * pitch
         };
-        let grid: Vec<Point> =
-            (0..rows).flat_map(|y| (0..columns).map(move |x| [at(0, x, columns), at(1, y, rows)])).collect();
+        let grid: Vec<Vec2> =
+            (0..rows).flat_map(|y| (0..columns).map(move |x| Vec2::new(at(0, x, columns), at(1, y, rows)))).collect();
         if self.mask.is_none() {
             return grid;
         }
@@ -174,6 +175,6 @@ impl Canvas {
     }
 }
 
-pub(super) fn is_within([first, last]: [Point; 2], [x, y]: Point) -> bool {
-    x >= first[0] && y >= first[1] && x <= last[0] && y <= last[1]
+pub(super) fn is_within([first, last]: [Vec2; 2], at: Vec2) -> bool {
+    (at.cmpge(first) & at.cmple(last)).all()
 }

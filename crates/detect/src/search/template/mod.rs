@@ -8,6 +8,7 @@ mod swatches;
 mod symmetry;
 mod tracing;
 
+use glam::{UVec2, Vec2};
 use image::{GrayImage, Luma, Pixel, RgbImage, RgbaImage};
 use imageproc::map::map_pixels;
 use imageproc::point::Point as Corner;
@@ -19,11 +20,11 @@ use self::symmetry::Symmetry;
 use self::tracing::{Tracing, is_silhouette};
 use super::FindOptions;
 use super::contour::Contour;
-use super::edges::EdgePoint;
 use super::photometry::Photometry;
 use super::shading::Shading;
 use crate::Error;
-use crate::geometry::{Point, along, distance, length};
+use crate::edges::EdgePoint;
+use crate::numbers::ramp;
 
 /// The least radius of the edges at the sweep's level, for levels 0, 1, 2 and beyond. A finer level is safer, and from
 /// the third on it costs next to nothing.
@@ -67,9 +68,9 @@ pub struct Template {
     pub(super) ridge: Option<Ridge>,
     pub(super) min_score: f32,
     /// The centre of the template's picture.
-    pub(super) center: Point,
+    pub(super) center: Vec2,
     /// The convex hull of its pixels' centres.
-    pub(super) hull: Vec<Point>,
+    pub(super) hull: Vec<Vec2>,
     /// The distance of its farthest corner.
     pub(super) radius: f32,
     /// The width and height of the part that the mask covers.
@@ -115,10 +116,10 @@ impl Template {
         let judged = judged_index(stages.len());
         let Stage { level, contour, .. } = &stages[judged];
         let origin = canvas.at_level(pivot, *level);
-        let from_origin = |point: &EdgePoint| EdgePoint { position: along(point.position, origin, -1.0), ..*point };
+        let from_origin = |point: &EdgePoint| EdgePoint { position: point.position - origin, ..*point };
         let corners: Vec<_> = region.row_ends().map(|(x, y)| Corner::new(i64::from(x), i64::from(y))).collect();
         let hull = imageproc::geometry::convex_hull(corners).into_iter();
-        let hull: Vec<_> = hull.map(|corner| along([corner.x as f32, corner.y as f32], pivot, -1.0)).collect();
+        let hull: Vec<_> = hull.map(|corner| Vec2::new(corner.x as f32, corner.y as f32) - pivot).collect();
         Ok(Self {
             options: options.clone(),
             detail: stage(&tracings[tracings.len() - 1].for_precision(&canvas, POINTS[2]), POINTS[2], SAMPLES[2]),
@@ -130,8 +131,8 @@ impl Template {
             min_score: options
                 .min_score
                 .map_or_else(|| default_min_score(&tracings[judged], contour), |score| score as f32),
-            center: along([image.width(), image.height()].map(|side| (side - 1) as f32 / 2.0), pivot, -1.0),
-            radius: hull.iter().map(|&corner| length(corner)).fold(0.0, f32::max),
+            center: (UVec2::from(image.dimensions()) - 1).as_vec2() / 2.0 - pivot,
+            radius: hull.iter().map(|&corner| corner.length()).fold(0.0, f32::max),
             hull,
             size: (region.bounds.width(), region.bounds.height()),
             stages,
@@ -165,7 +166,7 @@ impl Template {
     }
 }
 
-fn photometry(canvas: &Canvas, level: usize, pivot: Point) -> Photometry {
+fn photometry(canvas: &Canvas, level: usize, pivot: Vec2) -> Photometry {
     // Nearer to the border, a sample would mix in pixels that the template does not have.
     let (mut places, frame) = (canvas.places(level, PHOTOMETRY_PLACES), canvas.frame(level, (1 << level) as f32));
     places.retain(|&place| is_within(frame, place));
@@ -190,10 +191,10 @@ fn trace_levels(canvas: &Canvas, region: &Region) -> Result<Vec<Tracing>, Error>
 
 fn shows_the_shape(tracing: &Tracing, canvas: &Canvas, region: &Region) -> bool {
     let centroid = tracing.centroid();
-    let radius = tracing.points().map(|point| distance(point.position, centroid)).fold(0.0, f32::max);
+    let radius = tracing.points().map(|point| point.position.distance(centroid)).fold(0.0, f32::max);
     let short_side = region.bounds.width().min(region.bounds.height()) as f32 / (1 << tracing.level) as f32;
     // The outline of a part that is too thin for the level lies outside it, where the mask has faded.
-    let rim: Vec<Point> = tracing.outline.iter().map(|point| along(point.position, point.normal, 1.0)).collect();
+    let rim: Vec<Vec2> = tracing.outline.iter().map(|point| point.position + point.normal).collect();
     let thin = canvas.coverage(tracing.level, &rim).into_iter().filter(|&cover| cover < 140.0).count();
     let is_slender = radius > 4.0 * SWEEP_RADII_PX[3];
     tracing.len() >= LEAST_POINTS.0
@@ -203,9 +204,8 @@ fn shows_the_shape(tracing: &Tracing, canvas: &Canvas, region: &Region) -> bool 
 
 /// The smaller and the plainer a template, the more of it chance can supply, and the more of a copy must show.
 fn default_min_score(tracing: &Tracing, contour: &Contour) -> f32 {
-    let share_below = |value: f32, [least, most]: [f32; 2]| ((most - value) / (most - least)).clamp(0.0, 1.0);
     // The edges of a disc or a rectangle are about six radii long.
-    let plainness = share_below(tracing.len() as f32 / contour.radius, [6.0, 12.0]);
-    let smallness = share_below(contour.radius * (1 << tracing.level) as f32, [16.0, 40.0]);
+    let plainness = ramp(tracing.len() as f32 / contour.radius, 12.0, 6.0);
+    let smallness = ramp(contour.radius * (1 << tracing.level) as f32, 40.0, 16.0);
     0.58 + 0.09 * plainness.max(smallness) + 0.05 * smallness
 }

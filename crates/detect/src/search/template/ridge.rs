@@ -3,9 +3,10 @@
 //! Those edges fit equally well anywhere along that direction, and along any long line. Only the few that cross it, and
 //! the shading, say whether there is a copy and where.
 
+use glam::Vec2;
+
 use super::canvas::Canvas;
 use super::tracing::Tracing;
-use crate::geometry::{Point, distance, dot};
 use crate::search::contour::Contour;
 use crate::search::shading::Shading;
 
@@ -24,7 +25,7 @@ const END_POINTS: usize = 32;
 #[derive(Debug, Clone)]
 pub(in crate::search) struct Ridge {
     /// Of unit length, in template coordinates.
-    pub direction: Point,
+    pub direction: Vec2,
     /// The edges that cross the ridge, at the stage that gives the score.
     pub ends: Contour,
     /// Whether the ends are too few to fix the position.
@@ -34,22 +35,20 @@ pub(in crate::search) struct Ridge {
 }
 
 impl Ridge {
-    pub(super) fn of(canvas: &Canvas, tracing: &Tracing, origin: Point, flat_spread: f32) -> Option<Self> {
+    pub(super) fn of(canvas: &Canvas, tracing: &Tracing, origin: Vec2, flat_spread: f32) -> Option<Self> {
         // Normals with their angles doubled, so that the two sides of a line add up.
-        let doubled = tracing.points().map(|point| point.normal).map(|[x, y]| [x * x - y * y, 2.0 * x * y]);
-        let [cos, sin] = doubled.fold([0.0; 2], |sum, part| [sum[0] + part[0], sum[1] + part[1]]);
-        let crossing_share = (1.0 - cos.hypot(sin) / tracing.len() as f32) / 2.0;
+        let doubled = tracing.points().map(|point| point.normal.rotate(point.normal)).sum::<Vec2>();
+        let crossing_share = (1.0 - doubled.length() / tracing.len() as f32) / 2.0;
         if crossing_share > MOST_ENDS_SHARE {
             return None;
         }
-        let (across_y, across_x) = (sin.atan2(cos) / 2.0).sin_cos();
-        let direction = [-across_y, across_x];
-        let ends = tracing.only(|point| dot(point.normal, direction).abs() > END_COSINE);
+        let direction = Vec2::from_angle(doubled.to_angle() / 2.0).perp();
+        let ends = tracing.only(|point| point.normal.dot(direction).abs() > END_COSINE);
         let tip = |sign: f32| {
-            let reach = |at: &Point| sign * dot(*at, direction);
+            let reach = |at: &Vec2| sign * at.dot(direction);
             let end = tracing.points().map(|point| point.position).max_by(|a, b| reach(a).total_cmp(&reach(b)))?;
             let mut places = canvas.places(tracing.level, usize::MAX);
-            places.retain(|&place| distance(place, end) <= TIP_RADIUS_PX);
+            places.retain(|&place| place.distance(end) <= TIP_RADIUS_PX);
             Some(Shading::new(canvas.picture.layer(tracing.level), &places, origin, flat_spread))
         };
         let is_hairline = crossing_share < MOST_HAIRLINE_SHARE && ends.len() > 0;

@@ -1,9 +1,10 @@
 //! The colours of a template, read from the full-size picture.
 
+use glam::{UVec2, Vec2};
 use image::Rgb;
 
 use super::canvas::Region;
-use crate::geometry::{Point, Pose, along};
+use crate::geometry::Pose;
 use crate::search::layer::Pixels;
 
 /// The template's colours are surveyed at about this many pixels.
@@ -48,9 +49,9 @@ fn brightness(colour: &Rgb<u8>) -> f32 {
 #[derive(Debug, Clone)]
 pub(in crate::search) struct Swatches {
     /// An even sample of the whole template.
-    all: Vec<(Point, Rgb<u8>)>,
+    all: Vec<(Vec2, Rgb<u8>)>,
     /// An even sample of its coloured areas; empty if it has no colour.
-    coloured: Vec<(Point, Rgb<u8>)>,
+    coloured: Vec<(Vec2, Rgb<u8>)>,
 }
 
 impl Swatches {
@@ -73,13 +74,13 @@ impl Swatches {
         let sample = |pixels: &[(u32, u32)]| {
             let kept = pixels.len().min(KEPT);
             let chosen = (0..kept).map(|index| pixels[index * pixels.len() / kept + index * 7 % (pixels.len() / kept)]);
-            chosen.map(|(x, y)| ([x as f32, y as f32], region.image[(x, y)])).collect()
+            chosen.map(|(x, y)| (Vec2::new(x as f32, y as f32), region.image[(x, y)])).collect()
         };
         Self { all: sample(&all), coloured: sample(&coloured) }
     }
 
-    pub(super) fn counted_from(mut self, origin: Point) -> Self {
-        self.all.iter_mut().chain(&mut self.coloured).for_each(|(at, _)| *at = along(*at, origin, -1.0));
+    pub(super) fn counted_from(mut self, origin: Vec2) -> Self {
+        self.all.iter_mut().chain(&mut self.coloured).for_each(|(at, _)| *at -= origin);
         self
     }
 
@@ -88,7 +89,7 @@ impl Swatches {
     }
 
     /// An even sample of the template's area.
-    pub fn places(&self) -> impl ExactSizeIterator<Item = Point> + '_ {
+    pub fn places(&self) -> impl ExactSizeIterator<Item = Vec2> + '_ {
         self.all.iter().map(|&(at, _)| at)
     }
 
@@ -120,13 +121,13 @@ impl Swatches {
 
 /// The colours of the swatches that lie in the picture, each with the picture's own.
 fn pairs<'a>(
-    swatches: &'a [(Point, Rgb<u8>)],
+    swatches: &'a [(Vec2, Rgb<u8>)],
     image: &'a Pixels<'a>,
     pose: &Pose,
 ) -> impl Iterator<Item = (&'a Rgb<u8>, &'a Rgb<u8>)> + use<'a> {
     let transform = pose.transform();
     swatches.iter().filter_map(move |(at, own)| {
-        let [x, y] = transform.apply(*at).map(|value| (value + 1.5) as u32).map(|value| value.wrapping_sub(1));
+        let [x, y] = (transform.apply(*at) + 1.5).as_uvec2().wrapping_sub(UVec2::ONE).to_array();
         Some((own, image.get_pixel_checked(x, y)?))
     })
 }

@@ -5,8 +5,10 @@
 
 use std::f32::consts::TAU;
 
+use glam::Vec2;
+
 use super::canvas::Canvas;
-use crate::geometry::{Point, Pose, along, distance, length, wrap_angle};
+use crate::geometry::{Pose, wrap_angle};
 use crate::search::contour::{Contour, Polarity};
 use crate::search::layer::Layer;
 use crate::search::refine::{Refinement, refine};
@@ -30,15 +32,15 @@ pub(in crate::search) struct Symmetry {
     /// The least such turn: a whole one without symmetry, and zero for a circle.
     pub period_rad: f32,
     /// The point that stays in place, in template coordinates.
-    axis: Point,
+    axis: Vec2,
 }
 
 impl Symmetry {
     /// `contour` counts from `origin`, and both are in pixels of `level`.
-    pub(super) fn of(canvas: &Canvas, level: usize, contour: &Contour, origin: Point) -> Self {
+    pub(super) fn of(canvas: &Canvas, level: usize, contour: &Contour, origin: Vec2) -> Self {
         let layer = canvas.silhouetted(level);
         let trial = Trial { canvas, level, layer: &layer, contour, origin };
-        let circle = || ODD_TURNS_RAD.into_iter().try_fold([0.0; 2], |_, turn| trial.axis(turn, 0.3));
+        let circle = || ODD_TURNS_RAD.into_iter().try_fold(Vec2::ZERO, |_, turn| trial.axis(turn, 0.3));
         let of_order = |order: u32| {
             let period_rad = TAU / order as f32;
             let slack_rad = 0.4 * period_rad / (order + 1) as f32;
@@ -46,7 +48,7 @@ impl Symmetry {
             (order < 4 || trial.axis(period_rad, slack_rad).is_some()).then_some((period_rad, far))
         };
         let found = circle().map(|axis| (0.0, axis)).or_else(|| (2..=HIGHEST_ORDER).rev().find_map(of_order));
-        let (period_rad, axis) = found.unwrap_or((TAU, [0.0; 2]));
+        let (period_rad, axis) = found.unwrap_or((TAU, Vec2::ZERO));
         Self { period_rad, axis: axis.map(|value| value * (1 << level) as f32) }
     }
 
@@ -63,12 +65,12 @@ struct Trial<'a> {
     level: usize,
     layer: &'a Layer,
     contour: &'a Contour,
-    origin: Point,
+    origin: Vec2,
 }
 
 impl Trial<'_> {
     /// The point, counted from the origin, about which the template turns onto itself by about `turn_rad`.
-    fn axis(&self, turn_rad: f32, slack_rad: f32) -> Option<Point> {
+    fn axis(&self, turn_rad: f32, slack_rad: f32) -> Option<Vec2> {
         let mut pose = Pose::rigid(self.origin, turn_rad);
         for (reach_px, least_support) in [(3, 0.3), (1, 0.7), (1, LEAST_SUPPORT)] {
             if self.contour.support(self.layer, &pose, Polarity::Same).seen < least_support {
@@ -80,18 +82,18 @@ impl Trial<'_> {
         if wrap_angle(pose.angle_rad - turn_rad).abs() > slack_rad || !self.is_unmarked(&pose) {
             return None;
         }
-        let [x, y] = along(pose.center, self.origin, -1.0).map(|shift| shift / 2.0);
-        let axis = along([x, y], [y, -x], (pose.angle_rad / 2.0).tan().recip());
-        (distance(axis, [0.0; 2]) < self.contour.radius).then_some(axis)
+        let half = (pose.center - self.origin) / 2.0;
+        let axis = half - half.perp() * (pose.angle_rad / 2.0).tan().recip();
+        (axis.length() < self.contour.radius).then_some(axis)
     }
 
     fn is_unmarked(&self, pose: &Pose) -> bool {
         let (places, transform) = (self.canvas.places(self.level, usize::MAX), pose.transform());
-        let turned: Vec<Point> = places.iter().map(|&place| transform.apply(along(place, self.origin, -1.0))).collect();
+        let turned: Vec<Vec2> = places.iter().map(|&place| transform.apply(place - self.origin)).collect();
         // The corners of a crop leave it when it turns, but a mask must turn onto itself.
         let stays = self.canvas.coverage(self.level, &turned).into_iter().map(|cover| cover > 128.0);
         let pairs = places.iter().zip(&turned).zip(stays).filter(|&(_, stays)| stays || self.canvas.mask.is_some());
-        let (from, to): (Vec<Point>, Vec<Point>) = pairs.map(|((&from, &to), _)| (from, to)).unzip();
+        let (from, to): (Vec<Vec2>, Vec<Vec2>) = pairs.map(|((&from, &to), _)| (from, to)).unzip();
         let likeness =
             || Shading::new(self.layer, &from, self.origin, NOISE).likeness(self.layer, pose, Polarity::Same);
         if 2 * from.len() < places.len() || self.canvas.mask.is_none() && likeness() < LEAST_LIKENESS {
@@ -101,7 +103,7 @@ impl Trial<'_> {
         self.layer.planes.iter().all(|plane| {
             let (own, other) = (values_at(plane, &from), values_at(plane, &to));
             let contrast = own.iter().copied().fold(0.0, f32::max) - own.iter().copied().fold(255.0, f32::min);
-            let allowed = slopes.iter().map(|&slope| NOISE + MARK_SHARE * contrast + SLIP_PX * length(slope));
+            let allowed = slopes.iter().map(|&slope| NOISE + MARK_SHARE * contrast + SLIP_PX * slope.length());
             own.iter().zip(other).zip(allowed).all(|((own, other), allowed)| (own - other).abs() <= allowed)
         })
     }

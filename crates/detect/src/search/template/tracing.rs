@@ -1,11 +1,12 @@
 //! Which edges of a template to search for: those inside it, and the outline of its mask where that is an edge too.
 
+use glam::Vec2;
+
 use super::canvas::{Canvas, SOLID, is_within};
-use crate::discover::grid::quantile;
-use crate::geometry::{Point, along, dot};
+use crate::edges::{EdgePoint, spread_evenly};
+use crate::grid::{Grid, point};
+use crate::numbers::{median, quantile};
 use crate::search::contour::Contour;
-use crate::search::edges::{EdgePoint, edge_points, spread_evenly};
-use crate::search::gradient::Gradients;
 use crate::search::layer::{LUMA, Layer};
 use crate::search::refine::crest_offsets;
 use crate::search::sample::{gradients_at, row_gradients, values_at};
@@ -68,12 +69,12 @@ impl Tracing {
         self.inner.len() + self.outline.len()
     }
 
-    pub fn centroid(&self) -> Point {
-        self.points().fold([0.0; 2], |sum, point| along(sum, point.position, 1.0 / self.len() as f32))
+    pub fn centroid(&self) -> Vec2 {
+        self.points().fold(Vec2::ZERO, |sum, point| sum + point.position * (1.0 / self.len() as f32))
     }
 
     /// At most `count` points, each exactly where the refinement finds it in the template itself.
-    pub fn contour(&self, canvas: &Canvas, count: usize, origin: Point) -> Contour {
+    pub fn contour(&self, canvas: &Canvas, count: usize, origin: Vec2) -> Contour {
         let layer = canvas.picture.layer(self.level);
         // Inner edges tell more, so they get two thirds of the points if they have half the outline's length.
         let inner_share = (4 * self.inner.len()) as f32 / (4 * self.inner.len() + self.outline.len()).max(1) as f32;
@@ -83,10 +84,8 @@ impl Tracing {
         let mut points = snapped(snapped(inner, layer, 1), layer, 1);
         unsign_changes_of_hue(&mut points, layer);
         points.extend(snapped(outline, layer, if self.level == 0 { 2 } else { 1 }));
-        points.iter_mut().for_each(|point| point.position = along(point.position, origin, -1.0));
-        let mut strengths: Vec<f32> = points.iter().map(|point| point.strength).collect();
-        strengths.sort_by(f32::total_cmp);
-        let floor = FLOOR_SHARE * strengths.get(strengths.len() / 2).unwrap_or(&0.0);
+        points.iter_mut().for_each(|point| point.position -= origin);
+        let floor = FLOOR_SHARE * median(points.iter().map(|point| point.strength));
         Contour::new(points, floor.clamp(FLOORS[0], FLOORS[1]))
     }
 }
@@ -103,16 +102,16 @@ pub(super) fn is_silhouette(canvas: &Canvas) -> bool {
         && (5 * offsets.len() > 2 * all.len() && 2 * offsets.iter().flatten().count() > offsets.len() || is_plain())
 }
 
-fn crests(layer: &Layer, floor: f32, keep: impl Fn(Point) -> bool) -> Vec<EdgePoint> {
+fn crests(layer: &Layer, floor: f32, keep: impl Fn(Vec2) -> bool) -> Vec<EdgePoint> {
     let (width, height) = (layer.width(), layer.height());
-    let [mut gx, mut gy] = [(); 2].map(|()| vec![0.0; width * height]);
-    for (y, (gx, gy)) in gx.chunks_mut(width).zip(gy.chunks_mut(width)).enumerate() {
-        row_gradients(layer, 0, y, gx, gy);
+    let ([mut gx, mut gy], mut data) = ([(); 2].map(|()| vec![0.0; width]), Vec::with_capacity(width * height));
+    for y in 0..height {
+        row_gradients(layer, 0, y, &mut gx, &mut gy);
+        data.extend(gx.iter().zip(&gy).map(|(&x, &y)| Vec2::new(x, y)));
     }
     let between_lines = (width * height / MOST_TRACED_PIXELS).next_power_of_two().min(8) - 1;
     let is_traced = |x: usize, y: usize| x & between_lines == 0 || y & between_lines == 0;
-    let gradients = Gradients { width, height, gx: &gx, gy: &gy };
-    edge_points(&gradients, floor, |x, y| is_traced(x, y) && keep([x as f32, y as f32]))
+    Grid { width, height, data }.crests(floor, |x, y| is_traced(x, y) && keep(point(x, y)))
 }
 
 fn outline(canvas: &Canvas, level: usize) -> Vec<EdgePoint> {
@@ -123,10 +122,10 @@ fn outline(canvas: &Canvas, level: usize) -> Vec<EdgePoint> {
 /// The strong ones, and the faint ones.
 fn inner_edges(canvas: &Canvas, level: usize, has_outline: bool) -> (Vec<EdgePoint>, Vec<EdgePoint>) {
     let [first, last] = canvas.frame(level, 0.0);
-    let near_frame = [first.map(|value| value - 0.5), last.map(|value| value + 0.5)];
+    let near_frame = [first - 0.5, last + 0.5];
     let mut points = crests(canvas.picture.layer(level), WEAKEST_EDGE, |pixel| is_within(near_frame, pixel));
     for steps in if canvas.mask.is_some() { &[-1.2, 1.2][..] } else { &[0.0] } {
-        let places: Vec<Point> = points.iter().map(|point| along(point.position, point.normal, *steps)).collect();
+        let places: Vec<Vec2> = points.iter().map(|point| point.position + point.normal * *steps).collect();
         let mut coverage = canvas.coverage(level, &places).into_iter();
         points.retain(|_| coverage.next().is_some_and(|value| value >= SOLID));
     }
@@ -147,7 +146,7 @@ fn snapped(points: Vec<EdgePoint>, layer: &Layer, reach_px: usize) -> Vec<EdgePo
     let contour = Contour::new(points, WEAKEST_EDGE);
     let offsets = crest_offsets(&contour, layer, reach_px);
     let snap = |(point, offset): (EdgePoint, Option<f32>)| EdgePoint {
-        position: along(point.position, point.normal, offset.unwrap_or(0.0)),
+        position: point.position + point.normal * offset.unwrap_or(0.0),
         ..point
     };
     contour.points.into_iter().zip(offsets).map(snap).collect()
@@ -158,7 +157,7 @@ fn unsign_changes_of_hue(points: &mut [EdgePoint], layer: &Layer) {
     if layer.planes.len() == 1 {
         return;
     }
-    let beside = |steps| points.iter().map(|point| along(point.position, point.normal, steps)).collect::<Vec<_>>();
+    let beside = |steps| points.iter().map(|point| point.position + point.normal * steps).collect::<Vec<_>>();
     let (before, after) = (beside(-0.5), beside(0.5));
     let mut rises = vec![0.0; points.len()];
     for (plane, weight) in layer.planes.iter().zip(LUMA) {
@@ -169,6 +168,6 @@ fn unsign_changes_of_hue(points: &mut [EdgePoint], layer: &Layer) {
     }
     let gradients = gradients_at(layer, &beside(0.0));
     for ((point, rise), gradient) in points.iter_mut().zip(rises).zip(gradients) {
-        point.signed = rise > 0.15 * dot(gradient, point.normal).abs();
+        point.signed = rise > 0.15 * gradient.dot(point.normal).abs();
     }
 }
