@@ -16,7 +16,7 @@ pub(crate) fn median(values: impl IntoIterator<Item = f32>) -> f32 {
 /// 0 at `zero`, 1 at `one`, a straight line between them and flat beyond.
 #[inline]
 pub(crate) fn ramp(value: f32, zero: f32, one: f32) -> f32 {
-    ((value - zero) / (one - zero)).clamp(0.0, 1.0)
+    ((value - zero) * (one - zero).recip()).clamp(0.0, 1.0)
 }
 
 /// Close to the logistic function, without its exponential.

@@ -7,6 +7,7 @@ use glam::{Affine2, Vec2};
 
 use super::align::decompose;
 use super::ground::Cover;
+use super::mask::Run;
 use super::picture::{CELL_PX, Picture};
 use super::prototype::Prototype;
 use super::shape::{SPACING_PX, Shape};
@@ -136,14 +137,16 @@ impl Candidate {
         let overall = overall * (0.01 / overall.y.max(1e-6));
         let votes = votes.averaged();
         let wide = votes.averaged();
-        let fit_at = |x: usize, y: usize| {
-            let vote = votes[(x, y)] + wide[(x, y)] * 0.5 + overall;
+        let smooth = votes.zip(&wide, |near, wide| {
+            let vote = near + wide * 0.5 + overall;
             ramp(vote.x / vote.y.max(1e-6), 0.35, 0.85)
-        };
-        let claim = |(x, y)| Claim { cell: (y * worth.width + x) as u32, fit: fit_at(x - x1, y - y1) };
-        let cells: Vec<Claim> = region.pixels().map(claim).collect();
-        let mut fits = votes.same_size(f32::NAN);
-        region.pixels().zip(&cells).for_each(|((x, y), claim)| fits[(x - x1, y - y1)] = claim.fit);
+        });
+        let (mut cells, mut fits) = (Vec::with_capacity(region.area()), votes.same_size(f32::NAN));
+        for &Run { y, start, end } in &region.runs {
+            let row = &smooth.row(y - y1)[start - x1..end - x1];
+            fits.row_mut(y - y1)[start - x1..end - x1].copy_from_slice(row);
+            cells.extend(row.iter().zip((y * worth.width + start) as u32..).map(|(&fit, cell)| Claim { cell, fit }));
+        }
         let area = shape.area / (CELL_PX * CELL_PX) as f32;
         let outside = (1.0 - cells.len() as f32 / area).max(0.0);
         on_ground *= area / (prototype.interior.area() as f32 / 4.0).max(1.0);
@@ -157,8 +160,8 @@ impl Candidate {
             let Some(cell) = picture.cell(inner) else { continue };
             let Some(beyond) = picture.cover.nearest(edge.at + edge.outward * 3.0) else { continue };
             let support = picture.own_outline(edge.at, edge.outward);
-            let local = (inner / CELL_PX as f32 - point(x1, y1)).round().as_uvec2();
-            let fit = fit_at((local.x as usize).min(x2 - x1), (local.y as usize).min(y2 - y1));
+            let local = (inner / CELL_PX as f32 - point(x1, y1) + 0.5).as_uvec2();
+            let fit = smooth[((local.x as usize).min(x2 - x1), (local.y as usize).min(y2 - y1))];
             let phantom = rim_weight(&shape) * PHANTOM_COST * fit * (1.0 - support);
             cost += (1.0 - WAIVED) * phantom;
             debts.push((cell as u32, WAIVED * phantom));
@@ -239,16 +242,19 @@ impl Candidate {
 
     /// Works out `gains`. Every cell counts as fitting at least as well as `credit`, which a closed outline earns.
     pub fn appraise(&mut self, picture: &Picture, credit: f32, merit: f32) {
-        let worth = &picture.worth.data;
+        let (worth, rim_worth) = (&picture.worth.data, rim_weight(&self.shape) * RIM_WORTH);
         (self.credit, self.merit) = (credit, merit);
         let cells =
             self.cells.iter().map(|claim| (claim.cell, worth[claim.cell as usize] * (claim.fit * merit).max(credit)));
         let rim = self.rim.iter().map(|claim| {
             let fit =
                 self.fit_at(claim.cell).map_or(0.0, |fit| fit * merit).max(2.3 * credit).max(0.75 * self.hue * merit);
-            (worth.len() as u32 + claim.cell, rim_weight(&self.shape) * RIM_WORTH * claim.fit * fit)
+            (worth.len() as u32 + claim.cell, rim_worth * claim.fit * fit)
         });
-        self.gains = cells.chain(rim).filter(|gain| gain.1 > 0.0).collect();
+        let mut gains = Vec::with_capacity(self.cells.len() + self.rim.len());
+        gains.extend(cells.chain(rim));
+        gains.retain(|gain| gain.1 > 0.0);
+        self.gains = gains;
         self.gain = self.gains.iter().map(|gain| gain.1).sum();
     }
 

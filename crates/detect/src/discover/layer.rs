@@ -5,7 +5,6 @@ use fearless_simd_macros::simd;
 use glam::{Vec2, Vec3A};
 use rayon::prelude::*;
 
-use crate::edges::peak_offset;
 use crate::grid::Grid;
 
 const LUMA: Vec3A = Vec3A::new(0.3, 0.55, 0.15);
@@ -79,31 +78,6 @@ impl Layer {
             layers.push(Self::new(layers[layers.len() - 1].colour.halved()));
         }
         layers
-    }
-
-    /// How far along `normal` from `at` the best edge lies: a strong and near one that runs the right way. Whole pixels
-    /// choose the edge, and only the one chosen is interpolated.
-    #[inline]
-    pub fn find_edge(&self, at: Vec2, normal: Vec2, signed: bool, reach_px: usize, floor: f32) -> Option<f32> {
-        let (reach, mut best, mut offset, mut sign) = (reach_px as f32, 0.0, 0.0, 1.0);
-        for step in (0..=2 * reach_px).map(|step| step as f32 - reach) {
-            let edge = self.edge.nearest(at + normal * step)?;
-            let along = if signed { edge.dot(normal) } else { edge.dot(normal).abs() };
-            let merit = along / (1.0 + 2.0 * (step / (reach + 0.5)).powi(2));
-            if merit > best && along > floor && 0.62 * along > edge.perp_dot(normal).abs() {
-                (best, offset, sign) = (merit, step, edge.dot(normal).signum());
-            }
-        }
-        (best > 0.0).then_some(())?;
-        let value = |offset: f32| Some(sign * self.edge.sample_inside(at + normal * offset)?.dot(normal));
-        let (before, here, after) = (value(offset - 1.0)?, value(offset)?, value(offset + 1.0)?);
-        if here >= before.max(after) {
-            return Some(offset + peak_offset(before, here, after));
-        }
-        let (uphill, peak) = if after > before { (1.0, after) } else { (-1.0, before) };
-        let beyond =
-            value(offset + 2.0 * uphill).filter(|&beyond| beyond <= peak && (offset + uphill).abs() <= reach)?;
-        Some(offset + uphill * (1.0 + peak_offset(here, peak, beyond)))
     }
 }
 

@@ -183,8 +183,8 @@ fn is_plausible(picture: &Picture, prototype: &Prototype, wanted: &Mask, pose: A
 /// How alike two colours are before any change of light has been fitted, from 0 to 1.
 #[inline]
 pub fn likeness(expected: Vec3A, seen: Vec3A) -> f32 {
-    let tolerance = 250.0 + 0.004 * expected.length_squared();
-    ramp(colour_gap_squared(expected, seen) / tolerance, 5.0, 1.0)
+    let strictness = (250.0 + 0.004 * expected.length_squared()).recip();
+    ramp(colour_gap_squared(expected, seen) * strictness, 5.0, 1.0)
 }
 
 /// The prototype's commonest colours, and probes that read them.

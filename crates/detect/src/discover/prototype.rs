@@ -117,10 +117,11 @@ impl Prototype {
     }
 
     /// The colour and the edge at a place in the interior.
-    #[inline]
+    #[inline(always)]
     pub fn look(&self, at: Vec2) -> Option<(Vec3A, Vec2)> {
         let (at, layer) = (at - self.origin, &self.layers[0]);
-        self.interior.nearest(at)?.then(|| (layer.colour.sample(at), layer.edge.sample(at)))
+        self.interior.nearest(at)?.then_some(())?;
+        layer.colour.sample_inside(at).zip(layer.edge.sample_inside(at))
     }
 
     /// The colour at a place, as blurred as a layer shows it.

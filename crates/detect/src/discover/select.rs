@@ -4,6 +4,9 @@
 
 use std::collections::BinaryHeap;
 
+use glam::Vec4;
+use rayon::prelude::*;
+
 use super::candidate::{Candidate, Standing};
 use super::nearby::Nearby;
 use super::picture::Picture;
@@ -36,6 +39,14 @@ fn conflict(a: &Candidate, b: &Candidate) -> bool {
         Standing::Independent | Standing::Free => false,
     };
     share > MOST_OVERLAP && (is_print || share * small.shape.area > 0.6 * large.shape.area && large.credit + fit > 0.25)
+}
+
+/// Keeps four sums, since one would wait for each addition.
+#[inline]
+fn sum_by<T>(items: &[T], value: impl Fn(&T) -> f32) -> f32 {
+    let (fours, rest) = items.as_chunks();
+    let sums: Vec4 = fours.iter().map(|[a, b, c, d]| Vec4::new(value(a), value(b), value(c), value(d))).sum();
+    sums.element_sum() + rest.iter().map(value).sum::<f32>()
 }
 
 impl<'a> Selection<'a> {
@@ -105,8 +116,9 @@ impl<'a> Selection<'a> {
     fn fill(&mut self, offered: impl Iterator<Item = usize>) -> (Vec<usize>, f32) {
         // Positive floats sort as their bits do.
         let entry = |margin: f32, index: usize| (margin > 0.0).then_some((margin.to_bits(), index));
-        let fresh = offered.filter(|&index| !self.is_chosen[index]);
-        let mut queue: BinaryHeap<_> = fresh.filter_map(|index| entry(self.margin(index), index)).collect();
+        let fresh: Vec<usize> = offered.filter(|&index| !self.is_chosen[index]).collect();
+        let mut queue: BinaryHeap<_> =
+            fresh.into_par_iter().with_min_len(32).filter_map(|index| entry(self.margin(index), index)).collect();
         let (mut added, mut gain) = (Vec::new(), 0.0);
         while let Some((_, index)) = queue.pop() {
             let margin = self.margin(index);
@@ -135,9 +147,9 @@ impl<'a> Selection<'a> {
 
     fn margin(&self, index: usize) -> f32 {
         let new = |&(slot, gain): &(u32, f32)| (gain - self.explained[slot as usize]).max(0.0);
-        let waived = |&(cell, debt): &(u32, f32)| if self.covers[cell as usize] > 0 { debt } else { 0.0 };
+        let waived = |&(cell, debt): &(u32, f32)| debt * f32::from(self.covers[cell as usize].min(1));
         let own = &self.pool[index];
-        own.gains.iter().map(new).sum::<f32>() + own.debts.iter().map(waived).sum::<f32>() - self.prices[index]
+        sum_by(&own.gains, new) + sum_by(&own.debts, waived) - self.prices[index]
     }
 
     fn margin_of_chosen(&mut self, index: usize) -> f32 {

@@ -13,7 +13,7 @@ const COSINES: [f32; 2] = [0.707, 0.94];
 
 /// Up to sixteen edge points.
 #[derive(Debug, Clone)]
-pub(super) struct EdgeBatch {
+pub(crate) struct EdgeBatch {
     pub position: [Lanes; 2],
     pub normal: [Lanes; 2],
     /// 1 where the point is signed, else 0.
@@ -23,6 +23,16 @@ pub(super) struct EdgeBatch {
 }
 
 impl EdgeBatch {
+    #[inline(always)]
+    pub fn new(points: &[EdgePoint]) -> Self {
+        Self {
+            position: [0, 1].map(|axis| lanes(points, |point| point.position[axis])),
+            normal: [0, 1].map(|axis| lanes(points, |point| point.normal[axis])),
+            signed: lanes(points, |point| f32::from(point.signed)),
+            present: lanes(points, |_| 1.0),
+        }
+    }
+
     /// The points and their normals in the picture.
     #[inline(always)]
     pub fn placed<S: Simd>(&self, simd: S, transform: &Transform) -> (Points<S>, Points<S>) {
@@ -72,14 +82,8 @@ impl Support {
 
 impl Contour {
     pub fn new(points: Vec<EdgePoint>, floor: f32) -> Self {
-        let batch = |points: &[EdgePoint]| EdgeBatch {
-            position: [0, 1].map(|axis| lanes(points, |point| point.position[axis])),
-            normal: [0, 1].map(|axis| lanes(points, |point| point.normal[axis])),
-            signed: lanes(points, |point| f32::from(point.signed)),
-            present: lanes(points, |_| 1.0),
-        };
         let radius = points.iter().map(|point| point.position.length()).fold(1.0, f32::max);
-        Self { batches: points.chunks(BATCH).map(batch).collect(), points, radius, floor }
+        Self { batches: points.chunks(BATCH).map(EdgeBatch::new).collect(), points, radius, floor }
     }
 
     pub fn support(&self, layer: &Layer, pose: &Pose, polarity: Polarity) -> Support {

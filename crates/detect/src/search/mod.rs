@@ -8,7 +8,8 @@
 //! 4. [`consensus`] takes a second look where the copies differ much among themselves.
 
 mod consensus;
-mod contour;
+pub(crate) mod contour;
+pub(crate) mod equations;
 pub(crate) mod layer;
 mod options;
 mod photometry;

@@ -10,6 +10,7 @@ use glam::Vec2;
 use nalgebra::{Matrix4, Vector4};
 
 use super::contour::{Contour, EdgeBatch, Polarity};
+use super::equations::{Equations, normal_equations};
 use super::layer::Layer;
 use super::sample::{self, gradients, is_inside, load};
 use crate::geometry::{Pose, Transform, wrap_angle};
@@ -95,13 +96,6 @@ fn find_edges<S: Simd>(
     [best_offset, is_inside(layer, at).select(weight, zero)]
 }
 
-/// The equations `row · step = offset` of one batch.
-struct Equations<S: Simd> {
-    row: [f32x16<S>; 4],
-    offset: f32x16<S>,
-    weight: f32x16<S>,
-}
-
 #[simd]
 fn refine_with<S: Simd>(simd: S, contour: &Contour, layer: &Layer, start: &Pose, how: &Refinement) -> Pose {
     let transform = start.transform();
@@ -129,37 +123,6 @@ fn refine_with<S: Simd>(simd: S, contour: &Contour, layer: &Layer, start: &Pose,
         angle_rad: wrap_angle(start.angle_rad + step[2] / rim),
         scale: start.scale * (1.0 + step[3] / rim),
     }
-}
-
-/// The equations for a change of `step`, with Tukey's weights.
-#[inline(always)]
-fn normal_equations<S: Simd>(
-    simd: S,
-    equations: &[Equations<S>],
-    step: &Vector4<f32>,
-    tolerance_px: f32,
-) -> (Matrix4<f32>, Vector4<f32>) {
-    let mut sums = [[f32x16::splat(simd, 0.0); 5]; 4];
-    for Equations { row, offset, weight } in equations {
-        let residual = *offset - row[0] * step[0] - row[1] * step[1] - row[2] * step[2] - row[3] * step[3];
-        let closeness = (residual * residual * -tolerance_px.powi(-2) + 1.0).max(0.0);
-        for (i, sums) in sums.iter_mut().enumerate() {
-            let weighted = row[i] * *weight * closeness * closeness;
-            for j in 0..=i {
-                sums[j] += weighted * row[j];
-            }
-            sums[4] += weighted * residual;
-        }
-    }
-    let (mut normal, mut right) = (Matrix4::zeros(), Vector4::zeros());
-    for (i, sums) in sums.iter().enumerate() {
-        for j in 0..=i {
-            normal[(i, j)] = sums[j].reduce_sum();
-            normal[(j, i)] = normal[(i, j)];
-        }
-        right[i] = sums[4].reduce_sum();
-    }
-    (normal, right)
 }
 
 /// The damped solution whose growth lies within `growths`.

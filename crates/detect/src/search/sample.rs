@@ -12,29 +12,29 @@ use super::layer::{BORDER, LUMA, Layer, Plane};
 use crate::geometry::Transform;
 
 /// The number of places in a batch.
-pub(super) const BATCH: usize = 16;
+pub(crate) const BATCH: usize = 16;
 
 /// One number for each place of a batch.
-pub(super) type Lanes = [f32; BATCH];
+pub(crate) type Lanes = [f32; BATCH];
 /// A position or a direction for each place of a batch.
-pub(super) type Points<S> = [f32x16<S>; 2];
+pub(crate) type Points<S> = [f32x16<S>; 2];
 
 /// One number of each of up to [`BATCH`] items. The other lanes are zero.
-pub(super) fn lanes<T>(items: &[T], number: impl Fn(&T) -> f32) -> Lanes {
+pub(crate) fn lanes<T>(items: &[T], number: impl Fn(&T) -> f32) -> Lanes {
     std::array::from_fn(|lane| items.get(lane).map_or(0.0, &number))
 }
 
-pub(super) fn point_lanes(points: &[Vec2]) -> [Lanes; 2] {
+pub(crate) fn point_lanes(points: &[Vec2]) -> [Lanes; 2] {
     [0, 1].map(|axis| lanes(points, |point| point[axis]))
 }
 
 #[inline(always)]
-pub(super) fn load<S: Simd>(simd: S, [x, y]: &[Lanes; 2]) -> Points<S> {
+pub(crate) fn load<S: Simd>(simd: S, [x, y]: &[Lanes; 2]) -> Points<S> {
     [f32x16::from_slice(simd, x), f32x16::from_slice(simd, y)]
 }
 
 #[inline(always)]
-pub(super) fn dot<S: Simd>(a: Points<S>, b: Points<S>) -> f32x16<S> {
+pub(crate) fn dot<S: Simd>(a: Points<S>, b: Points<S>) -> f32x16<S> {
     a[0] * b[0] + a[1] * b[1]
 }
 

@@ -105,9 +105,11 @@ impl Picture {
     /// The cue with the higher outline score, of those just inside and just outside a place on an outline.
     #[inline]
     pub fn cue_across(&self, at: Vec2, outward: Vec2) -> Cue {
-        let cue = |steps: f32| self.relief.as_ref()?.cues.nearest(at + outward * steps);
-        let [inner, outer] = [-0.8, 0.8].map(|steps| cue(steps).unwrap_or_default());
-        if inner.outline > outer.outline { inner } else { outer }
+        let Some(Relief { cues, .. }) = &self.relief else { return Cue::default() };
+        let inner = cues.nearest(at - outward * 0.8).unwrap_or_default();
+        let outer = cues.nearest(at + outward * 0.8).unwrap_or_default();
+        // A branch here would make each read wait for the one before.
+        std::hint::select_unpredictable(inner.outline > outer.outline, inner, outer)
     }
 
     /// The area of a typical segment, in pixels.
