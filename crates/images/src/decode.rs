@@ -8,6 +8,7 @@ use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits, RgbImage};
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::errors::DecodeErrors;
+use zune_jpeg::zune_core::bytestream::{ZByteReaderTrait, ZCursor};
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
@@ -37,7 +38,7 @@ struct Opened {
 
 enum Pending {
     /// `image` paints the rest of a cut JPEG grey, so its decoder is called directly.
-    Jpeg(Box<JpegDecoder<Box<dyn Source>>>),
+    Jpeg(Box<dyn Source>),
     RareTiff(RareTiff, Box<dyn Source>),
     Other(Box<dyn ImageDecoder>),
 }
@@ -111,16 +112,22 @@ fn check_size((width, height): (u32, u32)) -> Result<(), Problem> {
     Ok(())
 }
 
-fn open_jpeg(source: Box<dyn Source>) -> Result<Opened, Problem> {
+/// A decoder that has read the headers.
+fn jpeg_decoder<T: ZByteReaderTrait>(source: T) -> Result<JpegDecoder<T>, Problem> {
     // Cameras bend the rules in headers, so only the scans are read strictly.
     let lenient = DecoderOptions::default().set_strict_mode(false).set_max_width(usize::MAX).set_max_height(usize::MAX);
     let mut decoder = JpegDecoder::new_with_options(source, lenient.jpeg_set_out_colorspace(ColorSpace::RGB));
     decoder.decode_headers()?;
     decoder.set_options(decoder.options().set_strict_mode(true));
+    Ok(decoder)
+}
+
+fn open_jpeg(mut source: Box<dyn Source>) -> Result<Opened, Problem> {
+    let decoder = jpeg_decoder(&mut source)?;
     let (width, height) = decoder.dimensions().ok_or(Problem::Truncated)?;
     let orientation = decoder.exif().and_then(|exif| Orientation::from_exif_chunk(exif));
     Ok(Opened {
-        pixels: Pending::Jpeg(Box::new(decoder)),
+        pixels: Pending::Jpeg(source),
         size: (width as u32, height as u32),
         orientation: orientation.unwrap_or(Orientation::NoTransforms),
     })
@@ -147,14 +154,15 @@ fn open_other(source: Box<dyn Source>, format: ImageFormat) -> Result<Opened, Pr
 fn read_pixels(Opened { pixels, size: (width, height), orientation }: Opened) -> Result<DynamicImage, Problem> {
     let rgb_bytes = 3 * u64::from(width) * u64::from(height);
     let mut image = match pixels {
-        Pending::Jpeg(mut decoder) => {
+        Pending::Jpeg(source) => {
+            // The decoder often steps back a few bytes, and each step would empty the buffer of a file.
+            let mut decoder = jpeg_decoder(ZCursor::new(read_all(source)?))?;
             let coefficients = if decoder.buffers_all_coefficients() == Some(true) { 2 * rgb_bytes } else { 0 };
             check_memory(rgb_bytes + coefficients)?;
             RgbImage::from_raw(width, height, decoder.decode()?).ok_or(Problem::Truncated)?.into()
         }
-        Pending::RareTiff(tiff, mut source) => {
-            let mut file = Vec::new();
-            source.read_to_end(&mut file)?;
+        Pending::RareTiff(tiff, source) => {
+            let file = read_all(source)?;
             check_memory(tiff.bytes_a_pixel() * u64::from(width) * u64::from(height))?;
             tiff.decode(file)?
         }
@@ -165,6 +173,13 @@ fn read_pixels(Opened { pixels, size: (width, height), orientation }: Opened) ->
     };
     image.apply_orientation(orientation);
     Ok(image)
+}
+
+fn read_all(mut source: Box<dyn Source>) -> Result<Vec<u8>, Problem> {
+    let mut bytes = Vec::new();
+    source.rewind()?;
+    source.read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// A decoder that cannot allocate aborts the process, so large requests are tried first.
