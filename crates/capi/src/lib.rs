@@ -4,9 +4,9 @@ use std::ffi::c_int;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::{ptr, slice};
 
-use alcon_detect::Object;
+use alcon_detect::{Level, Object, Options};
 use alcon_images::{MAX_PIXELS, MAX_SIDE, mask_from_pixels};
-use image::{ImageBuffer, Pixel};
+use image::{GrayImage, ImageBuffer, Luma, Pixel, Rgb};
 
 /// A kit program calls once, and with the system's allocator a first call at level 1 takes over twice as long. This
 /// serves only the library's own buffers: the host's `malloc` stays as it is.
@@ -43,8 +43,9 @@ pub unsafe extern "C" fn my_alg_level1(
     n_object: *mut c_int,
 ) -> *mut KitObject {
     // SAFETY: the caller vouches for the pointers.
-    let (image, mask, count) = unsafe { (copy(image, width, height), copy(mask, width, height), n_object.as_mut()) };
-    answer(count, || alcon_detect::my_alg_level1(&image?, &mask_from_pixels(mask?).ok()?.pixels).ok())
+    let (image, mask, count) =
+        unsafe { (borrow(image, width, height), borrow(mask, width, height), n_object.as_mut()) };
+    answer(count, || objects(image?, Level::One, Some(&mask_from_pixels(owned(mask?)?).ok()?.pixels)))
 }
 
 /// Finds two kinds of object that lie apart on a plain ground.
@@ -60,8 +61,8 @@ pub unsafe extern "C" fn my_alg_level2(
     n_object: *mut c_int,
 ) -> *mut KitObject {
     // SAFETY: the caller vouches for the pointers.
-    let (image, count) = unsafe { (copy(image, width, height), n_object.as_mut()) };
-    answer(count, || alcon_detect::my_alg_level2(&image?).ok())
+    let (image, count) = unsafe { (borrow(image, width, height), n_object.as_mut()) };
+    answer(count, || objects(image?, Level::Two, None))
 }
 
 /// Finds any number of kinds of object, which may overlap.
@@ -77,31 +78,42 @@ pub unsafe extern "C" fn my_alg_level3(
     n_object: *mut c_int,
 ) -> *mut KitObject {
     // SAFETY: the caller vouches for the pointers.
-    let (image, count) = unsafe { (copy(image, width, height), n_object.as_mut()) };
-    answer(count, || alcon_detect::my_alg_level3(&image?).ok())
+    let (image, count) = unsafe { (borrow(image, width, height), n_object.as_mut()) };
+    answer(count, || objects(image?, Level::Three, None))
 }
 
-/// `None` for a null pointer, a size outside the limits, or a lack of memory.
+fn objects(image: ImageBuffer<Rgb<u8>, &[u8]>, level: Level, mask: Option<&GrayImage>) -> Option<Vec<Object>> {
+    let options = Options { level: Some(level), mask, ..Options::default() };
+    Some(alcon_detect::detect(&image, &options).ok()?.objects)
+}
+
+/// `None` if there is no memory for the copy.
+fn owned(mask: ImageBuffer<Luma<u8>, &[u8]>) -> Option<GrayImage> {
+    let mut levels = Vec::new();
+    levels.try_reserve_exact(mask.len()).ok()?;
+    levels.extend_from_slice(&mask);
+    GrayImage::from_raw(mask.width(), mask.height(), levels)
+}
+
+/// `None` for a null pointer, or a size outside the limits.
 ///
 /// # Safety
 ///
-/// `samples` is null, or valid for `width * height` pixels.
-unsafe fn copy<P: Pixel<Subpixel = u8>>(
+/// `samples` is null, or valid for `width * height` pixels for as long as the result lives.
+unsafe fn borrow<'a, P: Pixel<Subpixel = u8>>(
     samples: *const u8,
     width: c_int,
     height: c_int,
-) -> Option<ImageBuffer<P, Vec<u8>>> {
+) -> Option<ImageBuffer<P, &'a [u8]>> {
     let side = |side| u32::try_from(side).ok().filter(|side| (1..=MAX_SIDE).contains(side));
     let (width, height) = (side(width)?, side(height)?);
     let pixels = u64::from(width) * u64::from(height);
     if samples.is_null() || pixels > MAX_PIXELS {
         return None;
     }
-    let (length, mut owned) = (pixels as usize * usize::from(P::CHANNEL_COUNT), Vec::new());
-    owned.try_reserve_exact(length).ok()?;
+    let length = pixels as usize * usize::from(P::CHANNEL_COUNT);
     // SAFETY: the pointer is not null, and the caller vouches for the length.
-    owned.extend_from_slice(unsafe { slice::from_raw_parts(samples, length) });
-    ImageBuffer::from_raw(width, height, owned)
+    ImageBuffer::from_raw(width, height, unsafe { slice::from_raw_parts(samples, length) })
 }
 
 /// Runs the detector, and hands its objects over in memory from `malloc`. Any failure gives null and a count of 0.
