@@ -37,7 +37,7 @@ fn a_folder_gives_the_same_lines_on_any_number_of_threads() {
     };
     let one = untimed(1);
     assert_eq!(one.len(), 5);
-    assert!(one == untimed(2) && one == untimed(7));
+    assert!([2, 7, 1_000_000].into_iter().all(|threads| one == untimed(threads)));
 }
 
 #[test]

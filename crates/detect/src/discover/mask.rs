@@ -80,7 +80,7 @@ impl Region {
     /// Its connected parts of at least this area, as one.
     pub fn without_crumbs(self, least: usize) -> Self {
         let parts = self.connected(Touch::Corners).into_iter().filter(|part| part.area() >= least);
-        parts.fold(Self::default(), |all, part| all.joined(&part))
+        Self::default().joined(&Self { runs: parts.flat_map(|part| part.runs).collect() })
     }
 
     /// Its connected parts, from top to bottom.

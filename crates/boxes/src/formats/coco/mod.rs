@@ -90,7 +90,8 @@ fn assemble(source: Source, images: &[ImageEntry], categories: &[Category], mut 
     let mut class_by_id = list_classes(source, categories, &runs, dataset)?;
 
     let total = runs.iter().flat_map(|run| &run.images).map(|(_, boxes)| boxes.len()).sum();
-    let (mut classes_of_runs, mut unlisted) = (Vec::new(), [FxHashSet::default(), FxHashSet::default()]);
+    let (mut unlisted_images, mut unlisted_classes) = (FxHashSet::default(), FxHashSet::default());
+    let mut classes_of_runs = Vec::new();
     for run in &runs {
         let mut classes = Vec::new();
         for id in &run.categories {
@@ -99,8 +100,9 @@ fn assemble(source: Source, images: &[ImageEntry], categories: &[Category], mut 
                 dataset.classes.set_id(class, id.clone());
                 class_by_id.insert(id.clone(), class);
             }
-            classes.push(class_by_id.get(id).copied());
-            unlisted[1].extend(classes.last().is_some_and(Option::is_none).then(|| id.clone()));
+            let class = class_by_id.get(id).copied();
+            unlisted_classes.extend(class.is_none().then(|| id.clone()));
+            classes.push(class);
         }
         classes_of_runs.push(classes);
     }
@@ -114,10 +116,10 @@ fn assemble(source: Source, images: &[ImageEntry], categories: &[Category], mut 
         match image_by_id.get(&id).map(|&image| &mut dataset.images[image].boxes) {
             Some(earlier) if earlier.is_empty() => *earlier = boxes,
             Some(earlier) => earlier.append(&mut boxes),
-            None => _ = unlisted[0].insert(id),
+            None => _ = unlisted_images.insert(id),
         }
     }
-    report_unlisted(source, unlisted, total, dataset)?;
+    report_unlisted(source, [unlisted_images, unlisted_classes], total, dataset)?;
     Ok(part)
 }
 

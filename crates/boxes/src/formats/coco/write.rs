@@ -26,8 +26,8 @@ pub fn write(dataset: &Dataset, classes: &[String]) -> String {
     });
     section(&mut text, "categories", class_lines, ",");
 
-    let mut next_id = 1;
-    let first_ids: Vec<usize> = images.iter().map(|image| (next_id, next_id += image.boxes.len()).0).collect();
+    let take_ids = |next: &mut usize, image: &Image| Some(std::mem::replace(next, *next + image.boxes.len()));
+    let first_ids: Vec<usize> = images.iter().scan(1, take_ids).collect();
     let of_image = |(image, id, first): (&Image, &String, usize)| annotations(image, id, first, &class_ids);
     let lines: Vec<String> = (images, &image_ids, first_ids).into_par_iter().map(of_image).collect();
     section(&mut text, "annotations", lines, "\n}");

@@ -132,12 +132,12 @@ fn to_boxes(mut sheet: Sheet, layout: &Layout, names: Option<&Names>) -> Result<
     for line in &sheet.lines {
         let classes = &mut part.dataset.classes;
         let mut class_of = |head: u32| -> Result<u32, Error> {
-            if class_of_head[head as usize].is_none() {
-                let name =
-                    class_name(sheet.heads.name(head), layout, names).map_err(|message| sheet.fault(line, message))?;
-                class_of_head[head as usize] = Some(classes.index(&name));
+            if let Some(class) = class_of_head[head as usize] {
+                return Ok(class);
             }
-            Ok(class_of_head[head as usize].unwrap_or_default())
+            let name =
+                class_name(sheet.heads.name(head), layout, names).map_err(|message| sheet.fault(line, message))?;
+            Ok(*class_of_head[head as usize].insert(classes.index(&name)))
         };
         let class = match (layout.confidence, line.long_head) {
             (Confidence::None, Some(head)) => class_of(head)?,

@@ -197,28 +197,22 @@ impl<'a> Assembly<'a> {
     fn best_host(&self, piece: &Part, is_news: &[bool]) -> Option<Verdict> {
         // The stronger of two objects takes the other, so that all copies of a kind keep the same prototype.
         let strength = |index: usize| self.instances[index].shape.area * (0.5 + self.instances[index].support.chance);
-        let hosts = match piece.origin {
-            Origin::Echo(own) => vec![own],
-            Origin::Rest(own) if is_news[own] => vec![own],
-            Origin::Rest(_) => Vec::new(),
-            Origin::Loose | Origin::Object(_) => self.nearby.around(&piece.shape),
+        let neighbours = || self.nearby.around(&piece.shape).into_iter().filter(|&index| is_news[index]);
+        let may_take = |index: usize, own: usize| {
+            strength(index) > strength(own) && !are_copies(&self.instances[index], &self.instances[own])
         };
-        let may_take = |&index: &usize| match piece.origin {
-            Origin::Object(own) => {
-                is_news[index]
-                    && strength(index) > strength(own)
-                    && !are_copies(&self.instances[index], &self.instances[own])
-            }
-            Origin::Loose => is_news[index],
-            Origin::Rest(_) | Origin::Echo(_) => true,
+        let hosts: Vec<usize> = match piece.origin {
+            Origin::Echo(own) => vec![own],
+            Origin::Rest(own) => Vec::from_iter(is_news[own].then_some(own)),
+            Origin::Loose => neighbours().collect(),
+            Origin::Object(own) => neighbours().filter(|&index| may_take(index, own)).collect(),
         };
         let chance = |index: usize| {
             let host = self.hosts[index].as_ref().filter(|host| is_in_reach(&self.instances[index], host, piece))?;
             let measures = judge::joint::measures(self, index, host, piece)?;
             Some((index, self.picture.ask_of_pair(&JOINTS, &measures, || [piece.region.clone(), host.region.clone()])))
         };
-        let (host, chance) =
-            hosts.into_iter().filter(may_take).filter_map(chance).max_by(|a, b| a.1.total_cmp(&b.1))?;
+        let (host, chance) = hosts.into_iter().filter_map(chance).max_by(|a, b| a.1.total_cmp(&b.1))?;
         let size = ramp(piece.region.area() as f32 / self.instances[host].shape.area, 0.3, 0.9);
         Some(Verdict { host, chance, joins: chance >= LEAST_CHANCE.0.lerp(LEAST_CHANCE.1, size) })
     }

@@ -10,16 +10,11 @@ use crate::Error;
 use crate::discover::depth::copy_counts;
 use crate::discover::locate::Search;
 use crate::discover::mask::Touch;
-use crate::discover::shape::Shape;
 use crate::discover::trial::Trial;
 
 /// How many prototypes are searched for again on a picture of the usual working size, and how many by outline too.
 const SEARCHES: usize = 8;
 const OUTLINE_SEARCHES: usize = 4;
-
-fn is_same_size(a: &Shape, b: &Shape) -> bool {
-    (a.radius / b.radius).ln().abs() < 0.04 && (a.area / b.area).ln().abs() < 0.08
-}
 
 impl Explanation<'_> {
     pub fn search_again(&mut self) -> Result<(), Error> {
@@ -30,7 +25,7 @@ impl Explanation<'_> {
         let trusted = self.trusted();
         let mut searches: Vec<_> = trusted.iter().map(|&trial| (trial, Search::Again)).collect();
         for (rank, &trial) in trusted.iter().enumerate().take(OUTLINE_SEARCHES) {
-            let has_outline = |other: &&Trial| is_same_size(&other.prototype.shape, &trial.prototype.shape);
+            let has_outline = |other: &&Trial| other.prototype.shape.is_like_in_size(&trial.prototype.shape, 0.041);
             if trial.chance > 0.6 && !trusted[..rank].iter().any(has_outline) {
                 searches.push((trial, Search::Outline));
             }

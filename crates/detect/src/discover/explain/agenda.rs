@@ -14,10 +14,8 @@ const DISCOUNT: f32 = 0.6;
 const EXPLAINED: f32 = 0.3;
 /// How common a sort is, is counted on this many proposals.
 const POLL: usize = 200;
-
-fn is_like_in_size(a: &Shape, b: &Shape) -> bool {
-    (0.9..1.11).contains(&(a.radius / b.radius)) && (0.82..1.22).contains(&(a.area / b.area))
-}
+/// Proposals of one sort differ in length by less than this share.
+const SAME_SORT: f32 = 0.105;
 
 impl Explanation<'_> {
     /// The most promising proposal comes last.
@@ -37,11 +35,11 @@ impl Explanation<'_> {
         let poll: Vec<_> = spread(&all, POLL).collect();
         let worth = |&(proposal, openness): &(&Proposal, f32)| {
             let is_like = |other: &Proposal| {
-                is_like_in_size(&other.shape, &proposal.shape) && other.colour.distance(proposal.colour) < 45.0
+                other.shape.is_like_in_size(&proposal.shape, SAME_SORT) && other.colour.distance(proposal.colour) < 45.0
             };
             let votes: f32 = poll.iter().filter(|other| is_like(other.0)).map(|other| other.0.promise * other.1).sum();
             let fellows = votes * all.len() as f32 / poll.len() as f32;
-            let failures = in_vain.iter().filter(|tried| is_like_in_size(tried, &proposal.shape)).count();
+            let failures = in_vain.iter().filter(|tried| tried.is_like_in_size(&proposal.shape, SAME_SORT)).count();
             let need = (1.0 + fellows).powf(0.4) * (EXPLAINED + openness);
             proposal.worth() * need * DISCOUNT.powi(failures as i32)
         };

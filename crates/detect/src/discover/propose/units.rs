@@ -33,8 +33,7 @@ impl Units {
 fn is_clump(whole: &Proposal, first: &Proposal, inside: &[&Proposal]) -> bool {
     let mut parts: Vec<&Proposal> = Vec::new();
     for &part in inside {
-        let is_like = (part.shape.area / first.shape.area).ln().abs() < 0.3
-            && (part.shape.radius / first.shape.radius).ln().abs() < 0.15;
+        let is_like = part.shape.is_like_in_size(&first.shape, 0.16);
         if is_like && parts.iter().all(|other| part.shared(other) * 5 < part.cells.len()) {
             parts.push(part);
         }

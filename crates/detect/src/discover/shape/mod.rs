@@ -168,6 +168,13 @@ impl Shape {
         self.area > 0.86 * std::f32::consts::PI * self.radius * self.radius
     }
 
+    /// Whether their lengths differ by less than about this share, and their areas by less than twice that.
+    pub fn is_like_in_size(&self, other: &Self, share: f32) -> bool {
+        let is_within = |ratio: f32, limit: f32| ratio.max(ratio.recip()) < limit;
+        let limit = 1.0 + share;
+        is_within(self.radius / other.radius, limit) && is_within(self.area / other.area, limit * limit)
+    }
+
     pub fn hull(&self) -> Option<Self> {
         Self::new([convex_hull(self.rings.iter().flatten().copied())])
     }
