@@ -86,7 +86,7 @@ impl Looks {
 /// Drops what is far smaller or thinner than the other objects, unless it lies free and stands out.
 pub fn drop_specks(picture: &Picture, instances: &mut Vec<Instance>) {
     let Some((all, usual)) = Looks::of(picture, instances) else { return };
-    // A sliver of a mask is a needle, not a scrap of outline.
+    // What a mask shows is there, however thin or faint.
     let (mut all, is_masked) = (all.into_iter(), picture.model.is_none());
     instances.retain(|instance| {
         let looks = all.next().unwrap_or(usual);
@@ -95,7 +95,7 @@ pub fn drop_specks(picture: &Picture, instances: &mut Vec<Instance>) {
             * ramp(looks.contrast / usual.contrast, 0.2, 0.5);
         let is_sliver = looks.width < (0.25 * usual.width).min(6.0) && looks.area < 0.3 * usual.area
             || looks.width < 4.5 && looks.area < 200.0;
-        looks.area > usual.area * (0.16 - 0.14 * clarity.max(ramp(instance.support.chance, 0.3, 0.7)))
-            && (!is_sliver || is_masked)
+        let trust = clarity.max(ramp(instance.support.chance, 0.3, 0.7)).max(f32::from(is_masked));
+        looks.area > usual.area * (0.16 - 0.14 * trust) && (is_masked || !is_sliver)
     });
 }

@@ -2,6 +2,7 @@
 
 use alcon_detect::{my_alg_level1, my_alg_level2, my_alg_level3};
 use alcon_scenes::{Builder, Family, Ground, Layout, Level, Scene};
+use image::{GrayImage, Rgb, RgbImage};
 
 use crate::{counts, nearest, objects, score};
 
@@ -43,6 +44,15 @@ fn level_1_is_exact_in_every_family() {
 fn a_needle_in_the_mask_is_an_object() {
     assert_level_1_is_exact(Family::Mixed, 101_000_008);
     assert_level_1_is_exact(Family::Mixed, 102_000_007);
+}
+
+#[test]
+fn a_small_faint_object_of_the_mask_is_found() {
+    let is_in = |x: u32, y: u32, row: u32, radius: u32| (x % 200).abs_diff(100).max(y.abs_diff(row)) < radius;
+    let level = |x, y| if is_in(x, y, 100, 60) { 20 } else { 200 - 4 * u8::from(is_in(x, y, 250, 15)) };
+    let image = RgbImage::from_fn(600, 300, |x, y| Rgb([level(x, y); 3]));
+    let mask = GrayImage::from_fn(600, 300, |x, y| [255 * u8::from(level(x, y) == 200)].into());
+    assert_eq!(counts(&my_alg_level1(&image, &mask).unwrap()), [3, 3]);
 }
 
 #[test]
