@@ -10,6 +10,7 @@ mod credibility;
 mod depth;
 mod detection;
 mod explain;
+mod exposure;
 mod frame;
 mod glance;
 mod ground;
@@ -143,7 +144,7 @@ fn part_to_search(image: &Pixels, roi: Option<PixelBox>) -> Result<Option<PixelB
 
 /// The working picture, with its ground told from the rest.
 fn look(image: &Pixels, mask: Option<&GrayImage>, frame: &Frame) -> Picture {
-    let colour = frame.colour(image);
+    let colour = exposure::brightened(frame.colour(image));
     let separate = || match mask {
         Some(mask) => Separation {
             cover: frame.objects(mask).map(|set| if set { Cover::Thing } else { Cover::Ground }),

@@ -29,7 +29,7 @@ fn results_lie_inside_the_picture_with_one_representative_a_label() {
 }
 
 #[test]
-fn the_answer_survives_turning_mirroring_shifting_and_enlarging() {
+fn the_answer_survives_turning_mirroring_shifting_darkening_and_enlarging() {
     for seed in 0..4 {
         let Scene { image, objects: truth, .. } = easy(seed).render().unwrap();
         let holds = |name: &str, changed: RgbImage, place: &dyn Fn([u32; 4]) -> [u32; 4]| {
@@ -40,6 +40,11 @@ fn the_answer_survives_turning_mirroring_shifting_and_enlarging() {
         holds("shifted", crop_imm(&image, 3, 3, 637, 477).to_image(), &|corners| {
             corners.map(|at| at.saturating_sub(3))
         });
+        holds(
+            "darkened",
+            RgbImage::from_raw(640, 480, image.iter().map(|level| level / 3).collect()).unwrap(),
+            &|corners| corners,
+        );
         holds("enlarged", imageops::resize(&image, 1920, 1440, FilterType::Triangle), &|corners| {
             corners.map(|at| 3 * at + 1)
         });
