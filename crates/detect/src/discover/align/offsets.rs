@@ -70,10 +70,10 @@ fn peak_offset<S: Simd>(before: f32x16<S>, peak: f32x16<S>, after: f32x16<S>) ->
 
 /// The index of the pixel above and left of each place, and whether it lies within `size`. Outside it, the index is 0.
 #[inline(always)]
-fn corners<S: Simd>(edges: &Grid<Vec2>, [x, y]: Points<S>, size: [usize; 2]) -> (i32x16<S>, mask32x16<S>) {
+fn corners<S: Simd>(simd: S, edges: &Grid<Vec2>, [x, y]: Points<S>, size: [usize; 2]) -> (i32x16<S>, mask32x16<S>) {
     let is_inside = x.simd_ge(0.0) & y.simd_ge(0.0) & x.simd_lt(size[0] as f32) & y.simd_lt(size[1] as f32);
     let (column, row): (i32x16<S>, i32x16<S>) = (x.to_int(), y.to_int());
-    (is_inside.select(row * edges.width as i32 + column, row * 0), is_inside)
+    (is_inside.select(row * edges.width as i32 + column, i32x16::splat(simd, 0)), is_inside)
 }
 
 #[inline(always)]
@@ -88,14 +88,14 @@ fn gather<S: Simd>(simd: S, values: &[Vec2], indices: i32x16<S>) -> Points<S> {
 
 #[inline(always)]
 fn nearest<S: Simd>(simd: S, edges: &Grid<Vec2>, [x, y]: Points<S>) -> (Points<S>, mask32x16<S>) {
-    let (indices, is_inside) = corners(edges, [x + 0.5, y + 0.5], [edges.width, edges.height]);
+    let (indices, is_inside) = corners(simd, edges, [x + 0.5, y + 0.5], [edges.width, edges.height]);
     (gather(simd, &edges.data, indices), is_inside)
 }
 
 /// Bilinear interpolation.
 #[inline(always)]
 fn sample<S: Simd>(simd: S, edges: &Grid<Vec2>, at: Points<S>) -> (Points<S>, mask32x16<S>) {
-    let (indices, is_inside) = corners(edges, at, [edges.width - 1, edges.height - 1]);
+    let (indices, is_inside) = corners(simd, edges, at, [edges.width - 1, edges.height - 1]);
     let (right, down, mut sum) = (at[0].fract(), at[1].fract(), [f32x16::splat(simd, 0.0); 2]);
     for (row, share) in [(0, -down + 1.0), (edges.width, down)] {
         for (column, weight) in [(0, share * (-right + 1.0)), (1, share * right)] {
