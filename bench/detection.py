@@ -3,7 +3,7 @@
 import math
 import shutil
 
-from bench.grading import Grade, detect_command, grade
+from bench.grading import Grade, detect_command, grade, race
 from bench.process import Word, fastest, run
 from bench.samples import Sample, labelled, read_picture, rescale
 from bench.table import duration, print_header, print_row, verdict
@@ -17,8 +17,7 @@ def against_peer(bench: Workbench) -> None:
     print_header("job", "alcon", "peer", "times as fast", "target", "alcon's score", "peer's score")
     for level, target in TIMES_AS_FAST.items():
         name, samples = (f"level {level}", bench.level(level)) if level else ("photographs", bench.photos())
-        ours = grade(bench.alcon, detect_command(bench.alcon), samples, level, bench.runs)
-        peer = grade(bench.alcon, bench.peer, samples, level, bench.runs)
+        ours, peer = race(bench.alcon, [detect_command(bench.alcon), bench.peer], samples, level, bench.runs)
         scores = f"{ours.score:.1f}", f"{peer.score:.1f}"
         print_race(f"{name}, median of {len(samples)}", ours.median_seconds, peer.median_seconds, target, *scores)
         if level:

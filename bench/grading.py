@@ -1,5 +1,6 @@
 """Runs a detector on labelled pictures, and scores it with `alcon score`."""
 
+import itertools
 import json
 import shutil
 import statistics
@@ -8,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.process import Word, run
+from bench.process import Run, Word, run
 from bench.samples import Sample
 
 
@@ -33,15 +34,29 @@ def detect_command(alcon: Path) -> list[Word]:
 def grade(
     alcon: Path, command: Sequence[Word], samples: list[Sample], level: int | None = None, runs: int = 1
 ) -> Grade:
-    """Calls `COMMAND [--level N] [--mask MASK] IMAGE`. A picture's time is its least in `runs` runs."""
-    lines, peak_mib = [], 0.0
-    for sample in samples:
+    return race(alcon, [command], samples, level, runs)[0]
+
+
+def race(
+    alcon: Path, commands: Sequence[Sequence[Word]], samples: list[Sample], level: int | None, runs: int
+) -> list[Grade]:
+    """Calls each `COMMAND [--level N] [--mask MASK] IMAGE`. A picture's time is its least in `runs` rounds.
+
+    The commands take turns on each picture, so that a busy spell of the machine slows them alike.
+    """
+    done: list[list[list[Run]]] = [[[] for _ in samples] for _ in commands]
+    for _, (index, sample) in itertools.product(range(runs), enumerate(samples)):
         options: list[Word] = ["--level", level] if level else []
         if level == 1 and sample.mask:
             options += ["--mask", sample.mask]
-        done = min((run(*command, *options, sample.image) for _ in range(runs)), key=lambda it: it.json()["seconds"])
-        lines.append({**done.json(), "image": sample.image.name})
-        peak_mib = max(peak_mib, done.peak_mib)
+        for command, own in zip(commands, done, strict=True):
+            own[index].append(run(*command, *options, sample.image))
+    return [scored(alcon, samples, [min(tries, key=lambda it: it.json()["seconds"]) for tries in own]) for own in done]
+
+
+def scored(alcon: Path, samples: list[Sample], runs: list[Run]) -> Grade:
+    lines = [{**done.json(), "image": sample.image.name} for done, sample in zip(runs, samples, strict=True)]
+    peak_mib = max(done.peak_mib for done in runs)
     with tempfile.TemporaryDirectory() as scratch:
         truth, results = Path(scratch, "truth"), Path(scratch, "results.jsonl")
         truth.mkdir()
