@@ -47,7 +47,7 @@ impl Search {
     fn demands(self) -> (f32, f32) {
         match self {
             Self::First => (0.46, 0.33),
-            Self::Again => (0.32, 0.16),
+            Self::Again => (0.38, 0.16),
             Self::Outline => (0.36, 0.25),
         }
     }
@@ -105,7 +105,7 @@ pub fn locate(picture: &Picture, prototype: &Prototype, wanted: &Mask, search: S
     });
 
     let room = (wanted.area() as f32 * 4.0 / prototype.shape.area).min(MOST_ROOM);
-    let starts = thin(&peaks, prototype.shape.area.sqrt() / pitch, 16 + (3.5 * room) as usize);
+    let starts = thin(&peaks, prototype.shape.area.sqrt() / pitch, 16 + (2.3 * room) as usize);
     let starts = starts.into_iter().map(|peak| {
         let turn = Mat2::from_angle(-peak.pose.angle_rad);
         (Affine2::from_mat2_translation(turn, from_layer(peak.pose.center, layer) - turn * centre), layer)

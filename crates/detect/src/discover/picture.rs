@@ -36,7 +36,7 @@ pub struct Picture {
     /// Of the strongest edges: 1 for a step, 0 for a ramp.
     pub sharpness: f32,
     /// For each cell, what explaining it is worth: about 1 on a plain object, more on an edge, 0 on the ground. Only
-    /// the search needs it, so it is zero until [`Self::appraise`].
+    /// the search needs it, so it is zero until [`Self::appraised`].
     pub worth: Grid<f32>,
     /// A gradient below this is noise, in grey levels a pixel.
     pub edge_floor: f32,
@@ -77,8 +77,8 @@ impl Picture {
         }
     }
 
-    /// Works out `worth`.
-    pub fn appraise(&mut self) {
+    /// With its `worth`, and the crests that every search needs.
+    pub fn appraised(mut self) -> Self {
         let floor = 2.0 * self.edge_floor;
         self.worth = Grid::from_fn(self.worth.width, self.worth.height, |x, y| {
             let at = (x * CELL_PX, y * CELL_PX);
@@ -90,6 +90,8 @@ impl Picture {
                 }
             }
         });
+        self.crests();
+        self
     }
 
     /// Whether even the strongest edges are soft, as in a blurred picture or on a bare, mottled ground.

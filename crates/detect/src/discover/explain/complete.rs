@@ -49,7 +49,7 @@ impl Explanation<'_> {
             return None;
         }
         let mut views = vec![View { pose: source.pose, tone: source.tone }];
-        views.extend(witnesses.iter().take(MOST_VIEWS - 1).map(|view| view.widened(picture, &prototype.shape)));
+        views.par_extend(witnesses.par_iter().take(MOST_VIEWS - 1).map(|view| view.widened(picture, &prototype.shape)));
         let starts: Vec<Vec2> = prototype.swatches.iter().map(|swatch| swatch.0).collect();
         let consensus = Consensus::grow(picture, &views, &starts, Some(&prototype.shape), spare, *chance < 0.6)?;
         (!self.was_tried(&consensus.shape)).then_some(())?;

@@ -1,5 +1,7 @@
 //! Settles the unit: forgets the prototypes that are only a part of an object, or a clump of several.
 
+use rayon::prelude::*;
+
 use crate::discover::candidate::{Candidate, Standing};
 use crate::discover::nearby::Nearby;
 use crate::discover::picture::Picture;
@@ -14,8 +16,8 @@ struct Review<'a> {
 /// Removes the candidates of parts and clumps from the pool, and updates the standing of the rest.
 pub fn review(picture: &Picture, trials: &[Trial], pool: &mut Vec<Candidate>) {
     let review = Review { trials, pool, nearby: Nearby::of(picture, pool.iter().map(|copy| &copy.shape)) };
-    let independent: Vec<bool> = trials.iter().map(|trial| review.is_independent(trial)).collect();
-    let retired: Vec<bool> = trials.iter().map(|trial| review.is_part(trial) || review.is_clump(trial)).collect();
+    let verdicts = |trial| (review.is_independent(trial), review.is_part(trial) || review.is_clump(trial));
+    let (independent, retired): (Vec<bool>, Vec<bool>) = trials.par_iter().map(verdicts).unzip();
     pool.retain(|copy| !retired[copy.prototype]);
     for copy in pool {
         let own = trials[copy.prototype].source.standing;

@@ -55,12 +55,12 @@ impl Picture {
             cover = corrected(&cover, &cues);
             salience = salience.zip(&cues, |salience, cue| cue.thing * salience.max(0.7));
         }
-        let segments = Segments::new(&cover, &cues);
+        let separation = Separation { cover: cover.clone(), salience, sharpness, model: Some(model) };
+        let (segments, mut picture) =
+            rayon::join(|| Segments::new(&cover, &cues), || Self::new(layers, separation).appraised());
         let typical_area = segments.typical_area(USUAL_STRENGTH);
-        let relief = Some(Relief { segments, cues, typical_area, orientations: Default::default() });
-        let mut picture = Self::new(layers, Separation { cover, salience, sharpness, model: Some(model) });
-        (picture.relief, picture.lessons) = (relief, lessons);
-        picture.appraise();
+        picture.relief = Some(Relief { segments, cues, typical_area, orientations: Default::default() });
+        picture.lessons = lessons;
         picture
     }
 
