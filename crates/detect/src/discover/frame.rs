@@ -4,12 +4,12 @@ use alcon_boxes::PixelBox;
 use fast_image_resize::images::{TypedImage, TypedImageRef};
 use fast_image_resize::pixels::{U8, U8x3};
 use fast_image_resize::{FilterType, PixelTrait, ResizeAlg, ResizeOptions, Resizer};
-use glam::{Vec2, Vec3A};
+use glam::{UVec2, Vec2, Vec3A};
 use image::GrayImage;
 use rayon::prelude::*;
 
-use super::mask::{Mask, Region};
-use crate::grid::Grid;
+use super::mask::{Mask, Region, Run, Touch};
+use crate::grid::{Grid, point};
 use crate::search::layer::Pixels;
 
 /// A picture is first reduced to about this many pixels.
@@ -68,7 +68,7 @@ impl Frame {
         [first.x, first.y, last.x, last.y].into()
     }
 
-    /// The box of a region, to the pixel: each side moves to the last black pixel of `mask` that lies beside it.
+    /// The box of a region, to the pixel: each side moves to its last black pixel in `mask`.
     pub fn exact_box(&self, region: &Region, mask: &GrayImage) -> PixelBox {
         let bounds = region.bounds();
         let rough: [u32; 4] = self.box_to_source(bounds).into();
@@ -76,11 +76,23 @@ impl Frame {
             let axis = side % 2;
             let [x1, y1, x2, y2] = region.filtered(|x, y| [x, y][axis] == bounds[side]).bounds();
             let near = self.box_to_source([x1.saturating_sub(1), y1.saturating_sub(1), x2 + 1, y2 + 1]);
-            let pixels = (near.y1..=near.y2).flat_map(|y| (near.x1..=near.x2).map(move |x| [x, y]));
-            let black = pixels.filter(|&[x, y]| mask[(x, y)][0] < 128).map(|at| at[axis]);
-            if side < 2 { black.min() } else { black.max() }.unwrap_or(rough[side])
+            self.own_box(region, mask, near).map_or(rough[side], |own| own[side])
         };
         std::array::from_fn(side).into()
+    }
+
+    /// The box of the black pixels in `window`, less those of a neighbour that reaches into it.
+    fn own_box(&self, region: &Region, mask: &GrayImage, window: PixelBox) -> Option<[u32; 4]> {
+        let corner = [window.x1, window.y1];
+        let is_black = |x: usize, y: usize| mask[(window.x1 + x as u32, window.y1 + y as u32)][0] < 128;
+        let black = Grid::from_fn(window.width() as usize, window.height() as usize, is_black);
+        let is_held = |run: &&Run| {
+            region.holds(self.to_working(UVec2::from(corner).as_vec2() + point((run.start + run.end) / 2, run.y)))
+        };
+        let mut parts = black.regions(true, Touch::Corners);
+        parts.retain(|part| 4 * part.runs.iter().filter(is_held).count() >= part.runs.len());
+        let bounds = parts.into_iter().reduce(|all, part| all.joined(&part))?.bounds();
+        Some(std::array::from_fn(|side| corner[side % 2] + bounds[side] as u32))
     }
 
     pub fn colour(&self, image: &Pixels) -> Grid<Vec3A> {
