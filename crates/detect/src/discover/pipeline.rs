@@ -55,7 +55,10 @@ impl Pipeline<'_> {
         instances.extend(leftovers::orphans(picture, &left, typical_area));
         stages.parts("parts", picture, &instances, |index| index);
         let members = self.group(&instances, None)?;
-        self.judge(instances, members)
+        Ok(match self.judge(instances, members)? {
+            Outcome::Found(instances, _) if self.missed_a_crowd(&instances) => Outcome::TooCoarse(self.room.min(9.0)),
+            outcome => outcome,
+        })
     }
 
     /// Takes each island for an object, where the options say so or the islands bear it out.
@@ -100,6 +103,14 @@ impl Pipeline<'_> {
         let is_crowd = area > CROWD * typical_area;
         let factor = (REFINED_IN_CROWD_PX / typical_area).min(self.room).min(9.0);
         (is_crowd && typical_area < SMALLEST_IN_CROWD_PX && self.room > 2.0).then_some(Outcome::TooCoarse(factor))
+    }
+
+    /// Whether there are many sharp things, and yet the objects that were found cover little of them.
+    fn missed_a_crowd(&self, found: &[Instance]) -> bool {
+        let cover = &self.picture.cover;
+        let things = cover.map(|cover| cover == Cover::Thing).area();
+        let explained: usize = found.iter().map(|object| object.visible.area()).sum();
+        self.room > 6.0 && !self.picture.is_soft() && 20 * things > cover.data.len() && 4 * explained < things
     }
 
     fn too_coarse(&self, typical_area: f32) -> Option<Outcome> {

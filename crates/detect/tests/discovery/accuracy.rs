@@ -151,6 +151,21 @@ fn a_blurred_crowd_is_counted() {
 }
 
 #[test]
+fn a_faint_crowd_gets_a_closer_look() {
+    let heaps = Scene::builder(24_000_000).level(Level::Three).family(Family::Page).size(3600, 2700);
+    let scene = heaps.kinds(4).total(450).object_size_px(90).render().unwrap();
+    let score = score(&scene.objects, &objects(&scene.image));
+    assert!(score >= 80.0, "{score}");
+}
+
+#[test]
+fn many_copies_tell_two_like_kinds_apart() {
+    let crowd = Scene::builder(25_000_000).level(Level::Three).photo(true).family(Family::Flag).size(3200, 2400);
+    let scene = crowd.layout(Layout::Touching).kinds(3).total(500).object_size_px(75).render().unwrap();
+    assert_eq!(counts(&objects(&scene.image)), [167, 167, 166]);
+}
+
+#[test]
 fn a_crowd_too_fine_for_the_first_look_is_not_one_object() {
     let crowd = photo(Family::Tablet, Ground::Dark, Layout::Touching).size(2400, 1800).object_size_px(26);
     let counts = counts(&objects(&crowd.seed(2_009_000_000).kinds(2).total(500).render().unwrap().image));

@@ -8,6 +8,10 @@ use crate::numbers::{quantile, ramp};
 /// Groups that are this close are one kind, and no judge is asked. Those this far apart are two.
 const CLOSE: f32 = 0.4;
 const FAR: f32 = 4.0;
+/// Groups with this many copies show their own scatter. They are two kinds if they lie so many scatters apart.
+const ENOUGH_COPIES: usize = 5;
+const SCATTERS: f32 = 3.0;
+const LEAST_SCATTER: f32 = 0.25;
 /// What the judge's log-odds count beside the logarithm of the distance. It knows hidden and dirty copies well, but not how
 /// real things vary in real light, so it is asked only about heaps.
 const JUDGE_WEIGHT: f32 = 0.3;
@@ -60,8 +64,12 @@ fn gap(distances: &[Vec<Distance>], a: &[usize], b: &[usize], distance: f32, cen
     let mut steps: Vec<f32> = drifting.map(|pair| pair.strict).chain([distance]).collect();
     let gap = quantile(&mut steps, 0.06).min(distance);
     let strict = distance.lerp(gap, 0.7 * ramp(a.len().max(b.len()) as f32, 3.0, 8.0));
-    let lenient = || mean(pairs(distances, a, b), |pair| pair.lenient) / census.leniency();
-    if a.len().min(b.len()) == 1 { strict.min(lenient()) } else { strict }
+    let scatter = |group| mean(pairs(distances, group, group), |pair| pair.strict);
+    match a.len().min(b.len()) {
+        1 => strict.min(mean(pairs(distances, a, b), |pair| pair.lenient) / census.leniency()),
+        ENOUGH_COPIES.. => strict.max(distance / (SCATTERS * scatter(a).midpoint(scatter(b)).max(LEAST_SCATTER))),
+        _ => strict,
+    }
 }
 
 /// The members of each kind. `log_odds` gives a judge's odds that two groups in a heap are one kind.
